@@ -1,0 +1,1 @@
+//! The single writer, its effects and recovery.

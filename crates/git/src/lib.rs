@@ -1,0 +1,1 @@
+//! Repositories, pooled worktrees and merges, through the git CLI.

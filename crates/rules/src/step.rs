@@ -1,0 +1,108 @@
+//! What an agent can be asked to do, and how a task is sized.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+use utoipa::ToSchema;
+
+/// One kind of agent run. Its name is what a `command` agent finds in `MAESTRO_STEP`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Step {
+    Triage,
+    Spec,
+    Decompose,
+    Execute,
+    Resolve,
+    CodeReview,
+    SecurityReview,
+}
+
+impl Step {
+    pub const REVIEWS: [Self; 2] = [Self::CodeReview, Self::SecurityReview];
+
+    pub fn role(self) -> Role {
+        match self {
+            Self::Triage | Self::Spec | Self::Decompose => Role::Planner,
+            Self::Execute => Role::Executor,
+            Self::Resolve => Role::Conflict,
+            Self::CodeReview | Self::SecurityReview => Role::Reviewer,
+        }
+    }
+
+    /// Whether the run may change its worktree.
+    pub fn writes(self) -> bool {
+        matches!(self.role(), Role::Executor | Role::Conflict)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Role {
+    Planner,
+    Executor,
+    Reviewer,
+    Conflict,
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [Self::Planner, Self::Executor, Self::Reviewer, Self::Conflict];
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Display,
+    EnumString,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    ToSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Complexity {
+    Easy,
+    Medium,
+    Hard,
+}
+
+/// 0 is the most urgent, 2 the least.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, ToSchema,
+)]
+#[serde(try_from = "u8")]
+pub struct Priority(u8);
+
+impl Priority {
+    pub const URGENT: Self = Self(0);
+    pub const NORMAL: Self = Self(1);
+    pub const LOW: Self = Self(2);
+}
+
+impl Default for Priority {
+    fn default() -> Self {
+        Self::NORMAL
+    }
+}
+
+impl TryFrom<u8> for Priority {
+    type Error = &'static str;
+
+    fn try_from(level: u8) -> Result<Self, Self::Error> {
+        if level <= Self::LOW.0 { Ok(Self(level)) } else { Err("priority must be 0, 1 or 2") }
+    }
+}
+
+impl std::fmt::Display for Priority {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "P{}", self.0)
+    }
+}

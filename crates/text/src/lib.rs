@@ -1,0 +1,64 @@
+//! The message catalogue: turns a [`Message`] into words, and makes foreign text safe to show.
+
+mod inert;
+
+use jiff::tz::TimeZone;
+use maestro_rules::{Argument, Message, Timestamp};
+
+pub use inert::{inert, inert_line};
+
+rust_i18n::i18n!("locales", fallback = "en");
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    /// Also the language of JSON output and of everything an agent reads.
+    #[default]
+    English,
+}
+
+impl Language {
+    fn locale(self) -> &'static str {
+        match self {
+            Self::English => "en",
+        }
+    }
+
+    /// The message in words. A key that the catalogue lacks is shown as it is.
+    pub fn say(self, message: &Message) -> String {
+        self.fill(&message.key, message).unwrap_or_else(|| message.key.to_string())
+    }
+
+    /// What a person can do about the message: the entry `KEY_hint`, if there is one.
+    pub fn hint(self, message: &Message) -> Option<String> {
+        self.fill(&format!("{}_hint", message.key), message)
+    }
+
+    /// The message and its hint as one line of prose.
+    pub fn say_with_hint(self, message: &Message) -> String {
+        match self.hint(message) {
+            Some(hint) => format!("{}; {hint}", self.say(message)),
+            None => self.say(message),
+        }
+    }
+
+    fn fill(self, key: &str, message: &Message) -> Option<String> {
+        let template = _rust_i18n_try_translate(self.locale(), key)?;
+        let names: Vec<&str> = message.args.keys().map(AsRef::as_ref).collect();
+        let values: Vec<String> = message.args.values().map(|argument| self.argument(argument)).collect();
+        Some(rust_i18n::replace_patterns(&template, &names, &values))
+    }
+
+    fn argument(self, argument: &Argument) -> String {
+        match argument {
+            Argument::Text(text) => text.clone(),
+            Argument::Time(time) => local_time(*time),
+            Argument::Message(message) => self.say(message),
+        }
+    }
+}
+
+/// A moment in this machine's time zone, to the second.
+pub fn local_time(time: Timestamp) -> String {
+    let moment = jiff::Timestamp::from_millisecond(time.0).unwrap_or(jiff::Timestamp::MAX);
+    moment.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S %Z").to_string()
+}

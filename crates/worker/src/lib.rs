@@ -1,0 +1,1 @@
+//! Jobs, their outboxes and process supervision.
