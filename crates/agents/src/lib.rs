@@ -1,1 +1,18 @@
-//! One adapter per coding agent.
+//! One adapter per coding agent: a command line in, common events and typed failures out.
+//!
+//! Nothing here starts a process or reads this process's environment. A run is [`launch`], the caller's
+//! spawn, [`converse`] on a thread, and [`Exchange::conclude`] once the process has ended.
+
+mod adapter;
+mod agent;
+mod command;
+mod event;
+mod exchange;
+mod pipes;
+mod request;
+
+pub use agent::{Agent, AgentConfig, AgentKind};
+pub use command::MAX_COMMAND_ANSWER_BYTES;
+pub use event::{Activity, Event};
+pub use exchange::{Ending, Exchange, Outcome, converse};
+pub use request::{Env, Launch, Request, launch};

@@ -1,0 +1,51 @@
+//! What differs from one kind of agent to the next.
+
+use std::io::{BufRead, Write};
+use std::path::{Path, PathBuf};
+
+use maestro_rules::Message;
+
+use crate::{Env, Event, Exchange, Launch, Request};
+
+/// A started agent, and whoever listens to it.
+pub(crate) struct Wire<'a> {
+    pub stdin: Box<dyn Write + Send>,
+    pub stdout: &'a mut dyn BufRead,
+    pub on_event: &'a mut dyn FnMut(Event),
+}
+
+/// Each `env` here already holds the agent's own variables. The defaults describe an unknown program.
+pub(crate) trait Adapter {
+    fn prepare(&self, launch: &mut Launch, request: &Request, schema_file: Option<&Path>, env: &Env);
+
+    fn converse(&self, request: &Request, env: &Env, prompt: String, wire: Wire) -> Exchange;
+
+    fn state_paths(&self, _env: &Env) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    fn model_keys(&self, _env: &Env) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn configured_model(&self, _env: &Env) -> Option<String> {
+        None
+    }
+
+    fn billing(&self, _agent: &str, _env: &Env) -> Option<Message> {
+        None
+    }
+
+    fn login_arguments(&self) -> Option<&'static [&'static str]> {
+        None
+    }
+
+    /// What precedes a conversation's id to open it in a terminal.
+    fn resume_argument(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn reads_instructions(&self) -> &'static [&'static str] {
+        &[]
+    }
+}

@@ -1,0 +1,120 @@
+//! An agent as the user configures it, and what can be known about it without starting it.
+
+use std::path::PathBuf;
+
+use maestro_rules::{Message, message};
+use serde::{Deserialize, Serialize};
+
+use crate::Env;
+use crate::adapter::Adapter;
+use crate::command::Command;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentKind {
+    Claude,
+    Codex,
+    Acp,
+    Command,
+}
+
+/// An `[agents.NAME]` table of `config.toml`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AgentConfig {
+    pub kind: AgentKind,
+    #[serde(default)]
+    pub command: Vec<String>,
+    #[serde(default)]
+    pub env: Env,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub name: String,
+    pub kind: AgentKind,
+    /// The program and its leading arguments.
+    pub command: Vec<String>,
+    pub env: Env,
+}
+
+impl Agent {
+    /// The agents that need no configuration, in the order to look for them.
+    pub const BUILT_IN: &[&str] = &["claude", "codex"];
+
+    pub fn built_in(name: &str) -> Option<Self> {
+        let (kind, command): (_, &[&str]) = match name {
+            "claude" => (AgentKind::Claude, &["claude"]),
+            "codex" => (AgentKind::Codex, &["codex"]),
+            _ => return None,
+        };
+        let command = command.iter().map(|&word| word.to_owned()).collect();
+        Some(Self { name: name.to_owned(), kind, command, env: Env::new() })
+    }
+
+    /// The agent that `[agents.NAME]` describes.
+    pub fn configured(name: &str, config: AgentConfig) -> Result<Self, Message> {
+        let AgentConfig { kind, command, env } = config;
+        let command = match (kind, command.first()) {
+            (_, Some(program)) if !program.is_empty() => command,
+            (AgentKind::Claude, None) => vec!["claude".to_owned()],
+            (AgentKind::Codex, None) => vec!["codex".to_owned()],
+            _ => return Err(message!("agent_setup.no_command", agent = name)),
+        };
+        Ok(Self { name: name.to_owned(), kind, command, env })
+    }
+
+    /// Where the program is, given the value of `PATH`. A `PATH` in the agent's own `env` comes first.
+    pub fn locate(&self, path_var: &str) -> Option<PathBuf> {
+        let path_var = self.env.get("PATH").map_or(path_var, String::as_str);
+        which::which_in(self.command.first()?, Some(path_var), "/").ok()
+    }
+
+    /// The files and folders outside the worktree that it must be able to write. They may not exist yet.
+    pub fn state_paths(&self, env: &Env) -> Vec<PathBuf> {
+        self.adapter().state_paths(&self.own_env(env))
+    }
+
+    /// The names of the secret variables it needs to reach its own model.
+    pub fn model_keys(&self, env: &Env) -> Vec<String> {
+        self.adapter().model_keys(&self.own_env(env))
+    }
+
+    /// The default model in the user's own settings for this agent.
+    pub fn configured_model(&self, env: &Env) -> Option<String> {
+        self.adapter().configured_model(&self.own_env(env))
+    }
+
+    /// Says which account pays for its runs. Names variables, never their values.
+    pub fn billing(&self, env: &Env) -> Option<Message> {
+        self.adapter().billing(&self.name, &self.own_env(env))
+    }
+
+    /// What a person types to log in again.
+    pub fn login_command(&self) -> Option<String> {
+        Some(self.with_arguments(self.adapter().login_arguments()?).join(" "))
+    }
+
+    /// The command line that opens one of its conversations in a terminal.
+    pub fn interactive(&self, conversation: &str) -> Option<Vec<String>> {
+        Some(self.with_arguments(&[self.adapter().resume_argument()?, conversation]))
+    }
+
+    /// Which of the repository's `CLAUDE.md` and `AGENTS.md` it reads by itself in a run.
+    pub fn reads_instructions(&self) -> &'static [&'static str] {
+        self.adapter().reads_instructions()
+    }
+
+    fn with_arguments(&self, arguments: &[&str]) -> Vec<String> {
+        let command = self.command.iter().map(String::as_str);
+        command.chain(arguments.iter().copied()).map(str::to_owned).collect()
+    }
+
+    pub(crate) fn own_env(&self, env: &Env) -> Env {
+        env.iter().chain(&self.env).map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
+    pub(crate) fn adapter(&self) -> &'static dyn Adapter {
+        &Command
+    }
+}

@@ -1,0 +1,55 @@
+//! Any program as an agent: the prompt on stdin, the answer on stdout.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use crate::adapter::{Adapter, Wire};
+use crate::exchange::Reply;
+use crate::{Env, Event, Exchange, Launch, Request, pipes};
+
+/// How much of the end of a `command` agent's output is its answer.
+pub const MAX_COMMAND_ANSWER_BYTES: usize = 1024 * 1024;
+
+pub(crate) struct Command;
+
+impl Adapter for Command {
+    fn prepare(&self, launch: &mut Launch, request: &Request, schema_file: Option<&Path>, _env: &Env) {
+        launch.set("MAESTRO_MODEL", request.model.as_deref().unwrap_or_default());
+        if let Some(file) = schema_file {
+            launch.set("MAESTRO_ANSWER_SCHEMA", &file.to_string_lossy());
+        }
+    }
+
+    fn converse(&self, _request: &Request, _env: &Env, prompt: String, wire: Wire) -> Exchange {
+        let Wire { stdin, stdout, on_event } = wire;
+        pipes::deliver(stdin, prompt);
+        let mut show = |bytes: &[u8]| {
+            if !bytes.trim_ascii().is_empty() {
+                on_event(Event::message(&String::from_utf8_lossy(bytes)));
+            }
+        };
+        let (mut output, mut shown) = (Vec::new(), 0);
+        loop {
+            let chunk = match stdout.fill_buf() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Ok([]) | Err(_) => break,
+                Ok(chunk) => chunk,
+            };
+            let (start, length) = (output.len(), chunk.len());
+            output.extend_from_slice(chunk);
+            stdout.consume(length);
+            // One event for all the lines that arrived together, so that a flood makes few.
+            if let Some(newline) = output[start..].iter().rposition(|&byte| byte == b'\n') {
+                show(&output[shown..start + newline]);
+                shown = start + newline + 1;
+            }
+            if output.len() > 2 * MAX_COMMAND_ANSWER_BYTES {
+                let dropped = output.drain(..output.len() - MAX_COMMAND_ANSWER_BYTES).len();
+                shown = shown.saturating_sub(dropped);
+            }
+        }
+        show(&output[shown..]);
+        let tail = &output[output.len().saturating_sub(MAX_COMMAND_ANSWER_BYTES)..];
+        Exchange { reply: Reply::Output(String::from_utf8_lossy(tail).into_owned()), ..Exchange::default() }
+    }
+}
