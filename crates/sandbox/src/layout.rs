@@ -1,0 +1,65 @@
+//! The standard policy, from where things are on this machine.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::place::locate;
+use crate::{Env, Policy, caches, credentials};
+
+const DEVICES: &[&str] =
+    &["/dev/full", "/dev/null", "/dev/ptmx", "/dev/pts", "/dev/shm", "/dev/tty", "/dev/zero"];
+
+/// Where things are, for one run. The worker adds the run's private temporary folder.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    pub worktree: PathBuf,
+    /// Whether the run may write the worktree.
+    pub writes: bool,
+    /// What the agent must write, or `None` for a command, which cannot read any agent's login either.
+    pub agent_state: Option<Vec<PathBuf>>,
+    /// The user's setting. A path may begin with `~`, and a relative one starts at the worktree.
+    pub sandbox_write: Vec<PathBuf>,
+    /// The user's setting, written like `sandbox_write`. It uncovers credentials, but nothing in `hidden`.
+    pub sandbox_read: Vec<PathBuf>,
+    /// The repository's checkout and git folder, its other worktrees, and Maestro's home.
+    pub protected: Vec<PathBuf>,
+    /// Maestro's state and settings.
+    pub hidden: Vec<PathBuf>,
+}
+
+impl Layout {
+    /// The policy for a run with the [scrubbed](crate::scrub) environment `env`.
+    ///
+    /// Creates the writable folders that are missing, because the run could not.
+    pub fn policy(&self, env: &Env) -> Policy {
+        let readable = self.expand(&self.sandbox_read, env);
+        let mut hidden: Vec<PathBuf> = credentials::user_credentials(env).collect();
+        if self.agent_state.is_none() {
+            hidden.extend(credentials::agent_logins(env));
+        }
+        hidden.retain(|secret| !readable.iter().any(|allowed| secret.starts_with(allowed)));
+        hidden.extend_from_slice(&self.hidden);
+
+        let mut protected = self.protected.clone();
+        let mut writable = self.expand(&self.sandbox_write, env);
+        writable.extend(self.agent_state.iter().flatten().cloned());
+        // A name such as `.claude.json` is a file, which its owner must create.
+        let is_file = |path: &Path| path.extension().is_some_and(|extension| extension == "json");
+        writable.retain(|path| path.exists() || !is_file(path) && fs::create_dir_all(path).is_ok());
+        writable.extend(caches::prepare(env, &protected));
+        writable.extend(DEVICES.iter().map(PathBuf::from));
+        // It is still in the environment only if the user passed it.
+        writable.extend(locate("$SSH_AUTH_SOCK", env));
+        if self.writes { &mut writable } else { &mut protected }.push(self.worktree.clone());
+        Policy { writable, protected, hidden, readable }
+    }
+
+    fn expand(&self, setting: &[PathBuf], env: &Env) -> Vec<PathBuf> {
+        let absolute = |path: &PathBuf| match path.strip_prefix("~") {
+            Ok(rest) => Some(locate("$HOME", env)?.join(rest)),
+            Err(_) => Some(self.worktree.join(path)),
+        };
+        let allowed = |path: &PathBuf| !self.hidden.iter().any(|secret| path.starts_with(secret));
+        setting.iter().filter_map(absolute).filter(allowed).collect()
+    }
+}
