@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use maestro_rules::Message;
 
-use crate::{Env, Event, Exchange, Launch, Request};
+use crate::{Env, Event, Exchange, Launch, Request, secrets};
+
+/// Starts the prompt of every agent but a `command` one, which would take a leading `/` for a command.
+pub const PROMPT_OPENING: &str = "From Maestro:\n\n";
 
 /// A started agent, and whoever listens to it.
 pub(crate) struct Wire<'a> {
@@ -18,14 +21,14 @@ pub(crate) struct Wire<'a> {
 pub(crate) trait Adapter {
     fn prepare(&self, launch: &mut Launch, request: &Request, schema_file: Option<&Path>, env: &Env);
 
-    fn converse(&self, request: &Request, env: &Env, prompt: String, wire: Wire) -> Exchange;
+    fn converse(&self, request: &Request, env: &Env, prompt: &str, wire: Wire) -> Exchange;
 
     fn state_paths(&self, _env: &Env) -> Vec<PathBuf> {
         Vec::new()
     }
 
     fn model_keys(&self, _env: &Env) -> Vec<String> {
-        Vec::new()
+        secrets::names(&[secrets::COMMON_MODEL_KEYS])
     }
 
     fn configured_model(&self, _env: &Env) -> Option<String> {

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Env;
 use crate::adapter::Adapter;
+use crate::claude::Claude;
+use crate::codex::Codex;
 use crate::command::Command;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,6 +117,10 @@ impl Agent {
     }
 
     pub(crate) fn adapter(&self) -> &'static dyn Adapter {
-        &Command
+        match self.kind {
+            AgentKind::Claude => &Claude,
+            AgentKind::Codex => &Codex,
+            AgentKind::Acp | AgentKind::Command => &Command,
+        }
     }
 }

@@ -20,9 +20,9 @@ impl Adapter for Command {
         }
     }
 
-    fn converse(&self, _request: &Request, _env: &Env, prompt: String, wire: Wire) -> Exchange {
+    fn converse(&self, _request: &Request, _env: &Env, prompt: &str, wire: Wire) -> Exchange {
         let Wire { stdin, stdout, on_event } = wire;
-        pipes::deliver(stdin, prompt);
+        pipes::deliver(stdin, prompt.to_owned());
         let mut show = |bytes: &[u8]| {
             if !bytes.trim_ascii().is_empty() {
                 on_event(Event::message(&String::from_utf8_lossy(bytes)));

@@ -1,5 +1,7 @@
 //! What an agent is doing, in terms common to all of them.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 const MAX_TEXT_BYTES: usize = 8 * 1024;
@@ -45,6 +47,36 @@ impl Event {
     pub(crate) fn message(text: &str) -> Self {
         Self::Activity(Activity::Message { text: excerpt(text) })
     }
+
+    pub(crate) fn tool_call(summary: &str) -> Self {
+        Self::Activity(Activity::ToolCall { summary: one_line(summary) })
+    }
+
+    pub(crate) fn tool_result(text: &str, failed: bool) -> Self {
+        Self::Activity(Activity::ToolResult { text: excerpt(text), failed })
+    }
+
+    pub(crate) fn denial(summary: &str) -> Self {
+        Self::Activity(Activity::Denial { summary: one_line(summary) })
+    }
+
+    pub(crate) fn retry(text: &str) -> Self {
+        Self::Activity(Activity::Retry { text: excerpt(text) })
+    }
+}
+
+impl Activity {
+    pub(crate) fn text_mut(&mut self) -> &mut String {
+        match self {
+            Self::Message { text } | Self::ToolResult { text, .. } | Self::Retry { text } => text,
+            Self::ToolCall { summary } | Self::Denial { summary } => summary,
+        }
+    }
+}
+
+/// A path as a summary shows it: relative to the worktree if it is inside.
+pub(crate) fn short_path<'a>(path: &'a str, worktree: &Path) -> &'a str {
+    Path::new(path).strip_prefix(worktree).ok().and_then(Path::to_str).unwrap_or(path)
 }
 
 /// The text, without its middle if it is long: causes tend to come first and conclusions last.
@@ -60,7 +92,6 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 /// The start of the text's first line.
-#[expect(dead_code)]
 pub(crate) fn one_line(text: &str) -> String {
     let text = text.trim();
     let line = text.lines().next().unwrap_or_default();

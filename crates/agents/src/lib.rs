@@ -5,12 +5,18 @@
 
 mod adapter;
 mod agent;
+mod claude;
+mod codex;
 mod command;
 mod event;
 mod exchange;
+mod failure;
 mod pipes;
 mod request;
+mod secrets;
+mod settings;
 
+pub use adapter::PROMPT_OPENING;
 pub use agent::{Agent, AgentConfig, AgentKind};
 pub use command::MAX_COMMAND_ANSWER_BYTES;
 pub use event::{Activity, Event};

@@ -1,8 +1,12 @@
 //! Talking to a process that may never read, or print without end.
 
-use std::io::Write;
+use std::io::{BufRead, Read, Write};
 use std::sync::mpsc::{self, Sender};
-use std::thread;
+use std::{iter, thread};
+
+use serde_json::Value;
+
+const MAX_LINE_BYTES: u64 = 8 * 1024 * 1024;
 
 /// Writes what is sent, in order, and closes `stdin` when the sender is dropped.
 ///
@@ -19,4 +23,45 @@ pub(crate) fn feed(mut stdin: Box<dyn Write + Send>) -> Sender<String> {
 /// Writes `text` and closes `stdin`, without waiting for either.
 pub(crate) fn deliver(stdin: Box<dyn Write + Send>, text: String) {
     feed(stdin).send(text).ok();
+}
+
+/// The JSON object on each line, until the input ends. Other lines, and those over 8 MiB, are skipped.
+pub(crate) fn json_lines(mut input: impl BufRead) -> impl Iterator<Item = Value> {
+    let mut line = Vec::new();
+    iter::from_fn(move || {
+        loop {
+            line.clear();
+            let length = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()?;
+            if length == 0 {
+                return None;
+            } else if length as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n") {
+                input.skip_until(b'\n').ok()?;
+            } else if line.trim_ascii_start().starts_with(b"{")
+                && let Ok(object) = serde_json::from_slice(&line)
+            {
+                return Some(object);
+            }
+        }
+    })
+}
+
+/// Reads the fields of an event leniently: agents add and drop fields from one version to the next.
+pub(crate) trait Field {
+    fn text(&self) -> &str;
+    fn items(&self) -> &[Value];
+    fn count(&self) -> u64;
+}
+
+impl Field for Value {
+    fn text(&self) -> &str {
+        self.as_str().unwrap_or_default()
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn count(&self) -> u64 {
+        self.as_u64().unwrap_or_default()
+    }
 }

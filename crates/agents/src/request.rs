@@ -40,6 +40,10 @@ pub struct Launch {
 }
 
 impl Launch {
+    pub(crate) fn add(&mut self, arguments: &[&str]) {
+        self.argv.extend(arguments.iter().map(|&argument| argument.to_owned()));
+    }
+
     pub(crate) fn set(&mut self, name: &str, value: &str) {
         self.env.insert(name.to_owned(), value.to_owned());
     }
