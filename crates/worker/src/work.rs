@@ -49,6 +49,7 @@ pub fn work(folder: &Path) -> ExitCode {
 /// Lets go of all that came from the daemon: its session, its descriptors and the signals it ignores.
 fn detach() -> io::Result<()> {
     rustix::process::setsid()?;
+    std::env::set_current_dir("/")?;
     #[cfg(target_os = "linux")]
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     let names = fs::read_dir("/dev/fd")?.flatten().map(|entry| entry.file_name());
@@ -102,7 +103,10 @@ fn run(
     let main = Pid::from_child(&child);
     let (reaper, listener) = (notices.clone(), notices.clone());
     thread::spawn(move || reap(main, &reaper));
-    thread::spawn(move || control.read_exact(&mut [0]).map(|()| listener.send(Notice::Stop)));
+    // The FIFO stays open after the first request, because a closed one means a dead worker.
+    thread::spawn(
+        move || while control.read_exact(&mut [0]).is_ok() && listener.send(Notice::Stop).is_ok() {},
+    );
     let exchange = match job.work {
         Work::Agent { request, prompt } => {
             Some(talk(request, job.env, prompt, &mut child, recorder, &notices))
