@@ -1,11 +1,13 @@
 //! The message catalogue: turns a [`Message`] into words, and makes foreign text safe to show.
 
 mod inert;
+mod saved;
 
 use jiff::tz::TimeZone;
 use maestro_rules::{Argument, Message, Timestamp};
 
 pub use inert::{inert, inert_line};
+pub use saved::saved_text;
 
 rust_i18n::i18n!("locales", fallback = "en");
 
