@@ -1,1 +1,18 @@
-//! Prompt templates and the parsing of answers.
+//! What agents are told, and how their answers are read.
+//!
+//! To add a step, write its template, list it in `render::TEMPLATES`, and give it an arm in [`schema`] and in
+//! [`parse`].
+
+mod answer;
+mod context;
+mod excerpt;
+mod json_block;
+mod render;
+mod schema;
+
+pub use answer::{MAX_JSON_BYTES, MAX_REPORT_BYTES, parse};
+pub use context::{
+    Assignment, Conflict, Context, Failure, GateCommand, Memory, Parent, Sibling, Submission, SubmittedFile,
+};
+pub use render::{MAX_DIFF_BYTES, RenderError, correction, follow_up, prompt};
+pub use schema::schema;
