@@ -1,0 +1,72 @@
+//! How commits relate.
+
+use std::path::PathBuf;
+
+use maestro_rules::CommitId;
+
+use crate::command::{fields, records, text};
+use crate::{Error, Repository, Result};
+
+/// Reading this many commits still costs less than starting a process.
+const NEARBY: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LogEntry {
+    pub commit: CommitId,
+    pub subject: String,
+}
+
+impl Repository {
+    /// A commit is its own ancestor.
+    pub fn is_ancestor(&self, ancestor: &CommitId, of: &CommitId) -> Result<bool> {
+        if self.is_close_behind(ancestor, of)? {
+            return Ok(true);
+        }
+        let asked =
+            self.git("merge-base --is-ancestor --end-of-options").args([ancestor.as_str(), of.as_str()]);
+        Ok(asked.answer()?.is_some())
+    }
+
+    pub fn merge_base(&self, target: &CommitId, head: &CommitId) -> Result<CommitId> {
+        if self.is_close_behind(target, head)? {
+            return Ok(target.clone());
+        }
+        let base = self.git("merge-base --end-of-options").args([target.as_str(), head.as_str()]).answer()?;
+        let unrelated = || Error::Unrelated { one: target.short().into(), other: head.short().into() };
+        base.map(|base| CommitId::new(text(&base))).ok_or_else(unrelated)
+    }
+
+    /// The files that `target` has changed since `head` branched from it. A rename counts under both names.
+    pub fn drift(&self, target: &CommitId, head: &CommitId) -> Result<Vec<PathBuf>> {
+        Ok(self.changes(&self.merge_base(target, head)?, target)?.into_keys().collect())
+    }
+
+    /// The newest commits of `head`, leaving out those that `since` has.
+    pub fn log(&self, since: Option<&CommitId>, head: &CommitId, most: usize) -> Result<Vec<LogEntry>> {
+        let listing = self
+            .git("log -z --no-show-signature --encoding=UTF-8 --format=%H%x09%s")
+            .args([&format!("--max-count={most}"), "--end-of-options", head.as_str()])
+            .args(since.map(|since| format!("^{since}")))
+            .arg("--")
+            .run()?;
+        let entry = |([id], subject): ([&str; 1], &[u8])| LogEntry {
+            commit: CommitId::new(id),
+            subject: text(subject),
+        };
+        Ok(records(&listing).map(fields).map(entry).collect())
+    }
+
+    /// Whether `ancestor` is found within a few first parents of `head`. False proves nothing.
+    pub(crate) fn is_close_behind(&self, ancestor: &CommitId, head: &CommitId) -> Result<bool> {
+        let mut parents = self.parents(head)?;
+        for _ in 0..NEARBY {
+            if head == ancestor || parents.contains(ancestor) {
+                return Ok(true);
+            }
+            // A shallow clone lacks the parents of its oldest commits.
+            let Some(Ok(next)) = parents.first().map(|first| self.parents(first)) else { break };
+            parents = next;
+        }
+        Ok(false)
+    }
+}

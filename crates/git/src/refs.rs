@@ -1,0 +1,112 @@
+//! Branches. They only ever move by compare-and-swap.
+
+use std::collections::BTreeMap;
+
+use maestro_rules::{CommitId, TreeId};
+
+use crate::{Error, Repository, Result};
+
+/// Where every branch, tag and remote-tracking ref points, by full name.
+pub type Refs = BTreeMap<String, String>;
+
+/// The rules of `git check-ref-format --branch`, which also keep a name from being read as an expression.
+pub(crate) fn check_branch_name(name: &str) -> Result<()> {
+    let bad_part = |part: &str| part.is_empty() || part.starts_with('.') || part.ends_with(".lock");
+    let is_bad = name.split('/').any(bad_part)
+        || name.contains(|c: char| c.is_ascii_control() || " ~^:?*[\\".contains(c))
+        || name.contains("..")
+        || name.contains("@{")
+        || name.starts_with('-')
+        || name.ends_with('.')
+        || ["@", "HEAD"].contains(&name);
+    if is_bad { Err(Error::InvalidBranch { name: name.into() }) } else { Ok(()) }
+}
+
+pub(crate) fn full_name(branch: &str) -> Result<String> {
+    check_branch_name(branch).map(|()| format!("refs/heads/{branch}"))
+}
+
+impl Repository {
+    pub fn check_branch_name(name: &str) -> Result<()> {
+        check_branch_name(name)
+    }
+
+    pub fn tip(&self, branch: &str) -> Result<Option<CommitId>> {
+        self.resolve(&full_name(branch)?)
+    }
+
+    pub fn target_tip(&self) -> Result<CommitId> {
+        self.tip(self.target())?.ok_or_else(|| Error::NoSuchBranch { name: self.target().into() })
+    }
+
+    /// Creates a missing target at HEAD. Without commits it gets an empty first one, which leaves the user's
+    /// index and files as they are.
+    pub fn ensure_target(&self) -> Result<CommitId> {
+        if let Some(tip) = self.tip(self.target())? {
+            return Ok(tip);
+        }
+        let start = match self.resolve("HEAD")? {
+            Some(head) => head,
+            None => {
+                let empty = TreeId::new(self.git("mktree").line()?);
+                let root = self.commit_tree(&empty, &[], "Start the repository")?;
+                if self.refs()?.is_empty() {
+                    // Otherwise the checkout would stay on a branch that never gets a commit.
+                    self.git("symbolic-ref HEAD").arg(full_name(self.target())?).run()?;
+                }
+                root
+            }
+        };
+        self.swap_branch(self.target(), None, Some(&start))?;
+        self.target_tip()
+    }
+
+    /// Deletes a branch that is at `expected`, and says whether it is gone. One that has moved, or that a
+    /// person has checked out, is kept.
+    pub fn delete_branch(&self, branch: &str, expected: &CommitId) -> Result<bool> {
+        if self.checkouts_using(branch)?.iter().any(|checkout| !checkout.is_slot()) {
+            return Ok(self.tip(branch)?.is_none());
+        }
+        self.swap_branch(branch, Some(expected), None)
+    }
+
+    /// Creates a branch that keeps `commit` reachable. False if the name already points elsewhere.
+    pub fn create_branch(&self, branch: &str, commit: &CommitId) -> Result<bool> {
+        self.swap_branch(branch, None, Some(commit))
+    }
+
+    /// Compare two of these to see what an unsandboxed run moved.
+    pub fn refs(&self) -> Result<Refs> {
+        let listing = self
+            .git("for-each-ref --format=%(refname):%(objectname) refs/heads refs/tags refs/remotes")
+            .line()?;
+        Ok(listing
+            .lines()
+            .filter_map(|line| line.split_once(':'))
+            .map(|(name, id)| (name.into(), id.into()))
+            .collect())
+    }
+
+    /// Says whether the branch is now at `new`. `None` stands for no branch.
+    pub(crate) fn swap_branch(
+        &self,
+        branch: &str,
+        old: Option<&CommitId>,
+        new: Option<&CommitId>,
+    ) -> Result<bool> {
+        let tip = self.tip(branch)?;
+        if tip.as_ref() != old || old == new {
+            return Ok(tip.as_ref() == new);
+        }
+        let update = self.git("update-ref --no-deref -m maestro");
+        let update = match new {
+            Some(new) => update.arg(full_name(branch)?).arg(new.as_str()),
+            None => update.arg("-d").arg(full_name(branch)?),
+        };
+        let Err(error) = update.arg(old.map_or("", CommitId::as_str)).run() else { return Ok(true) };
+        match self.tip(branch)? {
+            tip if tip.as_ref() == old => Err(error),
+            tip => Ok(tip.as_ref() == new),
+        }
+    }
+}
