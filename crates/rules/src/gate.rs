@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{EffectId, Message};
+use crate::{EffectId, Message, message};
 
 /// A gate, by the name people see: `scope`, `size`, `checks.lint`, `verify` and so on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,6 +92,8 @@ pub struct GateResult {
     pub log: Option<EffectId>,
     #[serde(default)]
     pub duration_ms: u64,
+    /// How often it has been run on this commit.
+    pub tries: u32,
     /// Whether the same command fails on the target too, once that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fails_on_target: Option<bool>,
@@ -108,7 +110,23 @@ impl GateResult {
             output: String::new(),
             log: None,
             duration_ms: 0,
+            tries: 1,
             fails_on_target: None,
+        }
+    }
+
+    /// Why it failed, in one line.
+    pub fn summary(&self) -> Message {
+        let last_line = self.output.lines().rev().map(str::trim).find(|line| !line.is_empty());
+        let last_line = last_line.map(|line| line.chars().take(200).collect::<String>());
+        let problem = self.problems.last().cloned().unwrap_or_else(|| message!("attempt.red"));
+        let cause = match last_line {
+            Some(line) => message!("attempt.with_output", problem = problem, output = line),
+            None => problem,
+        };
+        match self.fails_on_target {
+            Some(true) => message!("attempt.gate_red_on_target_too", gate = &self.gate, cause = cause),
+            _ => message!("attempt.gate_red", gate = &self.gate, cause = cause),
         }
     }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::answer::null_as_default;
-use crate::{Complexity, Message, Priority, Scope, Spec, message};
+use crate::{Argument, Complexity, Message, Priority, Scope, Spec, message};
 
 /// A task that a person adds has depth 1.
 pub const MAX_DEPTH: u8 = 4;
@@ -50,28 +50,39 @@ impl Plan {
                 .validate(count, depth + 1)
                 .map_err(|cause| message!("invalid.subtask", position = position, cause = cause))?;
         }
-        self.check_acyclic()
+        let from_zero = |subtask: &PlannedTask| subtask.deps.iter().map(|position| position - 1).collect();
+        match &unordered(&self.subtasks.iter().map(from_zero).collect::<Vec<_>>())[..] {
+            [] => Ok(()),
+            stuck => {
+                Err(message!("invalid.plan_cycle", positions = Argument::list(stuck.iter().map(|at| at + 1))))
+            }
+        }
     }
+}
 
-    fn check_acyclic(&self) -> Result<(), Message> {
-        let mut unordered: Vec<usize> = (1..=self.subtasks.len()).collect();
-        let is_free = |position: usize, unordered: &[usize]| {
-            self.subtasks[position - 1].deps.iter().all(|dep| !unordered.contains(dep))
-        };
-        while let Some(index) = unordered.iter().position(|&position| is_free(position, &unordered)) {
-            unordered.remove(index);
-        }
-        if unordered.is_empty() {
-            Ok(())
-        } else {
-            Err(message!("invalid.plan_cycle", positions = crate::Argument::list(unordered)))
+/// Given each item's dependencies by index, the items that are in a cycle or wait for one.
+pub fn unordered(deps: &[Vec<usize>]) -> Vec<usize> {
+    let mut unmet: Vec<usize> = deps.iter().map(Vec::len).collect();
+    let mut dependants = vec![Vec::new(); deps.len()];
+    for (item, deps) in deps.iter().enumerate() {
+        deps.iter().for_each(|&dep| dependants[dep].push(item));
+    }
+    let mut free: Vec<usize> = (0..deps.len()).filter(|&item| unmet[item] == 0).collect();
+    while let Some(item) = free.pop() {
+        for &dependant in &dependants[item] {
+            unmet[dependant] -= 1;
+            if unmet[dependant] == 0 {
+                free.push(dependant);
+            }
         }
     }
+    (0..deps.len()).filter(|&item| unmet[item] > 0).collect()
 }
 
 impl PlannedTask {
     fn validate(&self, siblings: usize, depth: u8) -> Result<(), Message> {
         validate_title(&self.title)?;
+        crate::task::validate_body(&self.body)?;
         Scope::parse(&self.files)?;
         if let Some(dep) = self.deps.iter().find(|dep| !(1..=siblings).contains(dep)) {
             return Err(message!("invalid.unknown_position", position = dep, count = siblings));

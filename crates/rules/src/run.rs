@@ -6,7 +6,36 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 use utoipa::ToSchema;
 
-use crate::Timestamp;
+use crate::{EffectId, Message, Role, Step, TaskId, Timestamp, message};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Run {
+    pub id: EffectId,
+    pub task: TaskId,
+    pub step: Step,
+    /// The role that the step belongs to.
+    pub kind: Role,
+    pub agent: String,
+    pub model: Option<String>,
+    pub status: RunStatus,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    #[serde(flatten)]
+    pub usage: Usage,
+    pub failure: Option<AgentFailure>,
+    /// Tools and paths that the agent was refused.
+    pub denials: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RunStatus {
+    Running,
+    Succeeded,
+    Failed,
+    Cancelled,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Usage {
@@ -49,6 +78,28 @@ pub struct AgentFailure {
 impl AgentFailure {
     pub fn new(kind: FailureKind, detail: impl Into<String>) -> Self {
         Self { kind, detail: detail.into(), resets_at: None }
+    }
+
+    /// What happened, with a hint that names the fix.
+    pub fn message(&self, agent: &str) -> Message {
+        let detail = &self.detail;
+        match self.kind {
+            FailureKind::Authentication => message!("failure.authentication", agent = agent, detail = detail),
+            FailureKind::Billing => message!("failure.billing", agent = agent, detail = detail),
+            FailureKind::UsageLimit => message!("failure.usage_limit", agent = agent, detail = detail),
+            FailureKind::Outage => message!("failure.outage", agent = agent, detail = detail),
+            FailureKind::UnknownModel => message!("failure.unknown_model", agent = agent, detail = detail),
+            FailureKind::MaxTurns => message!("failure.max_turns", agent = agent),
+            FailureKind::Budget => message!("failure.budget", agent = agent),
+            FailureKind::PromptTooLong => message!("failure.prompt_too_long", agent = agent),
+            FailureKind::ConversationLost => message!("failure.conversation_lost", agent = agent),
+            FailureKind::InvalidAnswer => message!("failure.invalid_answer", agent = agent, detail = detail),
+            FailureKind::CannotStart => message!("failure.cannot_start", agent = agent, detail = detail),
+            FailureKind::TimedOut => message!("failure.timed_out", agent = agent),
+            FailureKind::Stopped => message!("failure.stopped", agent = agent),
+            FailureKind::WorkerLost => message!("failure.worker_lost", agent = agent, detail = detail),
+            FailureKind::Crashed => message!("failure.crashed", agent = agent, detail = detail),
+        }
     }
 }
 

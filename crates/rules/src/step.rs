@@ -1,9 +1,13 @@
 //! What an agent can be asked to do, and how a task is sized.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use utoipa::ToSchema;
+
+use crate::Settings;
 
 /// One kind of agent run. Its name is what a `command` agent finds in `MAESTRO_STEP`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize, ToSchema)]
@@ -31,13 +35,29 @@ impl Step {
         }
     }
 
+    pub fn max_turns(self, complexity: Complexity) -> u32 {
+        match (self.role(), complexity) {
+            (Role::Reviewer, _) | (Role::Planner, Complexity::Easy) => 40,
+            (Role::Planner, Complexity::Medium) => 60,
+            (Role::Planner, Complexity::Hard) => 90,
+            (Role::Executor | Role::Conflict, _) => 200,
+        }
+    }
+
+    pub fn timeout(self, settings: &Settings) -> Duration {
+        const REVIEW_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+        if self.role() == Role::Reviewer { REVIEW_TIMEOUT } else { settings.timeout.0 }
+    }
+
     /// Whether the run may change its worktree.
     pub fn writes(self) -> bool {
         matches!(self.role(), Role::Executor | Role::Conflict)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize, JsonSchema, ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Role {

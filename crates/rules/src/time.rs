@@ -71,3 +71,8 @@ impl<'de> Deserialize<'de> for Span {
         deserializer.deserialize_str(Visitor)
     }
 }
+
+/// `first`, doubled once for each earlier wait.
+pub(crate) fn backoff(first: Duration, earlier_waits: u32) -> Duration {
+    first.saturating_mul(1 << earlier_waits.min(10))
+}

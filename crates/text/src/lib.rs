@@ -30,9 +30,14 @@ impl Language {
         self.fill(&message.key, message).unwrap_or_else(|| message.key.to_string())
     }
 
-    /// What a person can do about the message: the entry `KEY_hint`, if there is one.
+    /// What a person can do about the message: the hints of the messages inside it, then its own entry `KEY_hint`.
     pub fn hint(self, message: &Message) -> Option<String> {
-        self.fill(&format!("{}_hint", message.key), message)
+        let inner = message.args.values().filter_map(|argument| match argument {
+            Argument::Message(cause) => self.hint(cause),
+            _ => None,
+        });
+        let hints: Vec<String> = inner.chain(self.fill(&format!("{}_hint", message.key), message)).collect();
+        (!hints.is_empty()).then(|| hints.join("; "))
     }
 
     /// The message and its hint as one line of prose.

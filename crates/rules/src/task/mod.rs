@@ -1,0 +1,231 @@
+//! A task, and the rules for its whole life.
+
+mod add;
+mod approval;
+mod checking;
+mod edit;
+mod failure;
+mod family;
+mod pipeline;
+mod planning;
+mod runs;
+mod schedule;
+mod steering;
+mod waiting;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use add::{Dependency, MAX_BODY_BYTES, NewTask};
+pub(crate) use add::{derived_title, validate_body};
+pub use edit::Edit;
+pub use schedule::Survey;
+pub use waiting::{Outlook, Until, Waiting};
+
+use crate::{
+    AgentFailure, Attempt, CommitId, Complexity, Conversation, Flag, GateResult, Message, Plan, Priority,
+    ProjectId, ReviewResult, Scope, Settings, SlotId, Spec, Status, Step, TaskId, Timestamp, Usage,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: TaskId,
+    pub project: ProjectId,
+    pub kind: Kind,
+    pub title: String,
+    /// `None` until triage settles it.
+    pub complexity: Option<Complexity>,
+    pub priority: Priority,
+    pub scope: Scope,
+    pub deps: Vec<TaskId>,
+    pub parent: Option<TaskId>,
+    pub children: Vec<TaskId>,
+    pub depth: u8,
+    /// The task that resolves this one's conflict with the target.
+    pub remediation: Option<TaskId>,
+    /// Where it was imported from, so that it is not imported twice.
+    pub source: Option<String>,
+
+    pub status: Status,
+    /// Why it came to this status.
+    pub reason: Option<Message>,
+    /// The status that a failed or parked task goes on from.
+    pub returns_to: Option<Status>,
+    pub paused_from: Option<Status>,
+    pub release: Release,
+    /// Set while it has a place in the project's concurrency pool.
+    pub stage: Option<Stage>,
+    pub has_started: bool,
+    pub holds_scope: bool,
+    /// Failed attempts since a person last stepped in.
+    pub failures: u32,
+    pub retry_at: Option<Timestamp>,
+
+    pub slot: Option<SlotId>,
+    pub branch: Option<String>,
+    pub head: Option<CommitId>,
+    pub base: Option<CommitId>,
+    /// The commit that brought it to the target.
+    pub landed: Option<CommitId>,
+    pub attempts: u32,
+    pub spent: Usage,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// Stored apart, and not kept in memory once the task is finished.
+    #[serde(skip)]
+    pub detail: Box<Detail>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Kind {
+    Change,
+    /// Merges the target into another task's work. Its landing completes that task.
+    Remediation {
+        original: TaskId,
+    },
+    Revert {
+        original: TaskId,
+        commit: CommitId,
+    },
+}
+
+/// Whether a task may start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Release {
+    /// As the project's `autonomy` says.
+    #[default]
+    ByAutonomy,
+    /// Not until a person starts it.
+    Held,
+    Started,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Prepare,
+    Setup,
+    Agent,
+    Commit,
+    Check,
+    /// A command is red, and is being tried on the target.
+    Baseline,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    pub spec: Option<Spec>,
+    pub plan: Option<Plan>,
+    /// The planner's or author's work is in, so that run is not paid for again.
+    pub answered: bool,
+    pub report: String,
+    pub denials: Vec<String>,
+    /// Flags raised during runs, for every later attempt to carry.
+    pub flags: Vec<Flag>,
+    pub attempt: Option<Attempt>,
+    pub conflict: Option<Conflict>,
+    /// The author's conversation, and the agent it belongs to.
+    pub conversation: Option<(String, Conversation)>,
+
+    /// Why the last attempt did not land.
+    pub setback: Option<Setback>,
+    /// How the last run failed, if it did.
+    pub error: Option<AgentFailure>,
+    /// What a person has said about the work, oldest first.
+    pub feedback: Vec<Feedback>,
+    pub question: Option<String>,
+    /// Why it must park as soon as nothing runs for it.
+    pub halt: Option<Message>,
+    /// Runs in a row that ended for reasons which count against nobody.
+    pub interruptions: u32,
+
+    /// It parked because the target drifted, and `retry` will accept that.
+    pub drifted: bool,
+    pub accepts_drift: bool,
+    pub taken_over: bool,
+    pub readied_for_person: bool,
+    pub reason_before_pause: Option<Message>,
+    /// The newest head whose history is known to hold no secret.
+    pub clean_head: Option<CommitId>,
+    pub history_is_suspect: bool,
+}
+
+/// A conflicted merge or revert that was left in the task's worktree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Conflict {
+    /// The branch's head before, and what was merged into it. A revert has no second side.
+    pub ours: CommitId,
+    pub theirs: Option<CommitId>,
+    pub files: Vec<String>,
+    pub progress: Resolution,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Resolution {
+    Open,
+    Resolved,
+    Committed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setback {
+    NoChange,
+    Gates(Vec<GateResult>),
+    Reviews(Vec<ReviewResult>),
+    /// It passed alone, and failed once merged with the target.
+    MergedTree(GateResult),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Feedback {
+    Rejection(String),
+    Note(String),
+    Answer { question: String, answer: String },
+}
+
+impl Task {
+    pub fn remediates(&self) -> Option<TaskId> {
+        if let Kind::Remediation { original } = self.kind { Some(original) } else { None }
+    }
+
+    /// The planner's or author's next step.
+    pub fn next_step(&self) -> Step {
+        let is_conflicted =
+            self.detail.conflict.as_ref().is_some_and(|conflict| conflict.progress == Resolution::Open);
+        match (self.status.is_planning(), self.complexity) {
+            (true, None) => Step::Triage,
+            (true, Some(Complexity::Hard)) => Step::Decompose,
+            (true, Some(_)) => Step::Spec,
+            (false, _) if is_conflicted || self.remediates().is_some() => Step::Resolve,
+            (false, _) => Step::Execute,
+        }
+    }
+
+    /// The message of the commits that Maestro makes for it.
+    pub fn commit_message(&self, settings: &Settings) -> String {
+        let text =
+            settings.commit_template.replace("{id}", &self.id.to_string()).replace("{title}", &self.title);
+        format!("{}\n\nMaestro-Task: {}\n", text.trim(), self.id)
+    }
+}
+
+impl Detail {
+    /// Whether the worktree holds a merge or revert that is not yet committed.
+    pub fn is_mid_merge(&self) -> bool {
+        self.conflict.as_ref().is_some_and(|conflict| conflict.progress != Resolution::Committed)
+    }
+
+    /// Keeps what a person said for later prompts, and starts the work again.
+    pub(crate) fn hear(&mut self, feedback: Feedback) {
+        const KEPT: usize = 5;
+        self.feedback.push(feedback);
+        self.feedback.drain(..self.feedback.len().saturating_sub(KEPT));
+        self.answered = false;
+    }
+}
