@@ -1,10 +1,10 @@
 //! The standard policy, from where things are on this machine.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::place::locate;
-use crate::{Env, Policy, caches, credentials};
+use crate::{Env, Policy, agent_state, caches, credentials};
 
 const DEVICES: &[&str] =
     &["/dev/full", "/dev/null", "/dev/ptmx", "/dev/pts", "/dev/shm", "/dev/tty", "/dev/zero"];
@@ -42,10 +42,11 @@ impl Layout {
 
         let mut protected = self.protected.clone();
         let mut writable = self.expand(&self.sandbox_write, env);
-        writable.extend(self.agent_state.iter().flatten().cloned());
-        // A name such as `.claude.json` is a file, which its owner must create.
-        let is_file = |path: &Path| path.extension().is_some_and(|extension| extension == "json");
-        writable.retain(|path| path.exists() || !is_file(path) && fs::create_dir_all(path).is_ok());
+        if let Some(state) = &self.agent_state {
+            writable.extend(agent_state::writable(state, env));
+            protected.extend(agent_state::protected(env));
+        }
+        writable.retain(|path| path.exists() || fs::create_dir_all(path).is_ok());
         writable.extend(caches::prepare(env, &protected));
         writable.extend(DEVICES.iter().map(PathBuf::from));
         // It is still in the environment only if the user passed it.

@@ -3,6 +3,7 @@
 //! [`scrub`] makes a run's environment, [`Layout::policy`] its [`Policy`], and [`confined`] a command that
 //! is bound by it. The network stays open.
 
+mod agent_state;
 mod caches;
 mod credentials;
 mod denial;

@@ -1,4 +1,4 @@
-//! A job's folder: all that the daemon and the worker share. A lock on the folder itself means a live worker.
+//! A job's folder: all that the daemon and the worker share.
 
 use std::ffi::CString;
 use std::fs::{self, DirBuilder, File, OpenOptions};
@@ -39,6 +39,11 @@ impl Folder {
     /// Made by the worker before it runs anything, so it also says that the job has started.
     pub fn outbox(&self) -> PathBuf {
         self.0.join("outbox")
+    }
+
+    /// Locked for as long as the worker lives.
+    pub fn lock(&self) -> PathBuf {
+        self.0.join("lock")
     }
 
     /// A FIFO that the worker writes after each record, and that ends when the worker does.

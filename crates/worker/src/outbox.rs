@@ -12,6 +12,8 @@ use crate::{Progress, Report};
 
 /// Far above any report, whose answer the agent adapters bound.
 const LONGEST_LINE: u64 = 64 << 20;
+/// Kept free ahead of the last line, so that a disk that fills up mid-job still takes an ordinary report.
+const RESERVE: u64 = 128 * 1024;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,13 +36,18 @@ pub(crate) struct Writer {
 
 impl Writer {
     pub fn create(path: &Path) -> io::Result<Self> {
-        Ok(Self { file: create_private(path)?, length: 0, seq: 0 })
+        let file = create_private(path)?;
+        reserve(&file, 0)?;
+        Ok(Self { file, length: 0, seq: 0 })
     }
 
     /// Appends the whole line or none of it, then wakes whoever follows the job.
     pub fn append(&mut self, entry: &Entry) -> io::Result<()> {
         let mut line = serde_json::to_vec(&Line { seq: self.seq + 1, entry })?;
         line.push(b'\n');
+        if matches!(entry, Entry::Progress(_)) {
+            reserve(&self.file, self.length + line.len() as u64)?;
+        }
         if let Err(error) = self.file.write_all_at(&line, self.length) {
             self.file.set_len(self.length)?;
             return Err(error);
@@ -52,9 +59,24 @@ impl Writer {
         Ok(())
     }
 
-    pub fn sync(&self) -> io::Result<()> {
+    /// Gives back the reserve and makes the outbox durable.
+    pub fn seal(&self) -> io::Result<()> {
+        self.file.set_len(self.length)?;
         self.file.sync_data()
     }
+}
+
+/// Fails only for lack of space. A file system that cannot reserve any is no reason to refuse a job.
+fn reserve(file: &File, from: u64) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if let Err(error @ (rustix::io::Errno::NOSPC | rustix::io::Errno::DQUOT)) =
+        rustix::fs::fallocate(file, rustix::fs::FallocateFlags::KEEP_SIZE, from, RESERVE)
+    {
+        return Err(error.into());
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (file, from, RESERVE);
+    Ok(())
 }
 
 pub(crate) struct Reader {

@@ -121,7 +121,7 @@ impl Recorder {
             report.log_fault = Some(error.to_string());
             self.outbox.append(&Entry::Report(Box::new(report)))?;
         }
-        self.outbox.sync()
+        self.outbox.seal()
     }
 
     fn send(&mut self, progress: Progress) {

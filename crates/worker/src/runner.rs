@@ -64,7 +64,7 @@ impl Runner for LocalRunner {
             return Ok(());
         }
         let wake = make_fifo(&folder.wake(), OFlags::NONBLOCK)?;
-        let lock = File::open(folder.path())?;
+        let lock = create_private(&folder.lock())?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => Ok(()),
             Err(TryLockError::Error(error)) => Err(error),
@@ -145,7 +145,10 @@ fn read_report(
 }
 
 fn wait_for_worker(folder: &Folder) -> io::Result<()> {
-    let lock = File::open(folder.path())?;
+    let lock = match File::open(folder.lock()) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        opened => opened?,
+    };
     while let Err(error) = lock.lock_shared() {
         if error.kind() != io::ErrorKind::Interrupted {
             return Err(error);

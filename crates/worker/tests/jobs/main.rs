@@ -1,5 +1,7 @@
 //! Jobs run by real workers.
 
+#[cfg(target_os = "linux")]
+mod agents;
 mod lifecycle;
 mod output;
 mod rig;
