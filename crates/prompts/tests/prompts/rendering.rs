@@ -1,5 +1,11 @@
-use maestro_prompts::*;
-use maestro_rules::*;
+use maestro_prompts::{
+    Assignment, Conflict, Context, Failure, GateCommand, MAX_DIFF_BYTES, Memory, Parent, Sibling, Submission,
+    SubmittedFile, correction, follow_up, parse, prompt,
+};
+use maestro_rules::{
+    Answer, CommitId, Complexity, Finding, Flag, FlagKind, Gate, GateOutcome, GateResult, MAX_DEPTH, Report,
+    Role, Scope, Severity, Spec, Step, TaskId, message,
+};
 
 use crate::STEPS;
 
