@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::command::Command;
 use crate::error::At;
-use crate::files::{fingerprint, publish};
+use crate::files::{fingerprint, publish, read};
 use crate::trees::{SUBMODULE, SYMLINK};
 use crate::{Error, Repository, Result};
 
@@ -53,7 +53,7 @@ impl Repository {
             }
         }
         let local = self.git_dir().join("info/attributes");
-        Ok(Attributes { committed, local: fs::read(&local).found_at(&local)?.unwrap_or_default() })
+        Ok(Attributes { committed, local: read(&local)?.unwrap_or_default() })
     }
 
     /// Git passes files through unchanged when a filter is not set up, which would commit them in the wrong form.
@@ -99,7 +99,8 @@ impl Repository {
             .env("GIT_INDEX_FILE", folder.join(".git/index")))
     }
 
-    /// For a worktree that runs have written to.
+    /// For a worktree that runs have written to. An older git reads the worktree's attributes whatever we do,
+    /// so there the filters that the target does not use are switched off.
     pub(crate) fn distrusting(&self, git_dir: &Path, folder: &Path) -> Result<Command> {
         let command = self.0.guarded.clone().worktree(git_dir, folder);
         if self.0.version >= HAS_ATTR_SOURCE {

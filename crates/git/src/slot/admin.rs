@@ -4,6 +4,7 @@
 //! it in steps, which leaves an unmarked folder after a crash and trips up every other git meanwhile.
 
 use std::fs::{self, Metadata};
+use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -262,7 +263,7 @@ impl Worktree<'_> {
         // A draft beside it could be left behind by a crash, and be committed.
         link.unlink()?;
         fs::File::create_new(&link.path)
-            .and_then(|mut file| std::io::Write::write_all(&mut file, &line("gitdir: ", git_dir)))
+            .and_then(|mut file| file.write_all(&line("gitdir: ", git_dir)))
             .at(&link.path)
     }
 }

@@ -24,8 +24,8 @@ impl Slot {
         let mut saved = Saved::default();
         if let Some(mut worktree) = self.attach()? {
             let (status, head) = worktree.vacate()?;
-            let tree = self.repository.tree_of(&head)?;
-            for nested in [status.nested, worktree.filled_by_others(&tree)?].concat() {
+            worktree.clean_submodules(&head)?;
+            for nested in status.nested {
                 worktree.set_aside(&nested)?;
             }
             saved = worktree.saved;

@@ -56,14 +56,11 @@ impl Worktree<'_> {
         on_conflict: OnConflict,
     ) -> Result<Synced> {
         let (repository, (branch, head)) = (self.repository, self.rejoin_branch()?);
-        if matches!(direction, Direction::Merge)
-            && repository.is_ancestor(other, &head)?
-            && !self.is_merging()
-        {
-            return Ok(Synced::Clean { head });
-        }
         if self.is_merging() {
             return Ok(Synced::Conflict { files: self.status()?.unmerged });
+        }
+        if matches!(direction, Direction::Merge) && repository.is_ancestor(other, &head)? {
+            return Ok(Synced::Clean { head });
         }
         let before = self.commit_all(message)?;
         let (MergedTree { tree, conflict }, marker) = match direction {

@@ -1,0 +1,74 @@
+use std::io;
+
+use maestro_git::{Change, Patch};
+use maestro_rules::{CommitId, DiffStat};
+
+use crate::rig::{Rig, paths};
+
+#[test]
+fn a_summary_and_a_patch_tell_what_the_branch_alone_changed() {
+    let (rig, repository) = Rig::after("seq 50 >long; echo '*.gen linguist-generated' >src/.gitattributes");
+    let script = r#"echo A >a; chmod +x a; rm b; mv long 任务; echo 51 >>任务; printf '\0' >"$(printf 'x\ny')"
+        seq 3 >src/x.gen; rm src/c; ln -s x.gen src/c"#;
+    let head = rig.task(&repository, 1, script).commit_all("work").unwrap().head;
+    let diff = repository.diff(&rig.commit("touch unrelated"), &head).unwrap();
+    let (summary, patch) =
+        diff.inspect(0, |summary, patch| Ok((summary, io::read_to_string(patch)?))).unwrap();
+    assert_eq!(diff.summary().unwrap(), summary);
+    let rows: Vec<_> = summary
+        .files
+        .iter()
+        .map(|file| {
+            (file.path.to_str().unwrap(), file.change, file.added, file.removed, file.binary, file.generated)
+        })
+        .collect();
+    assert_eq!(
+        rows,
+        [
+            ("a", Change::Modified, 1, 1, false, false),
+            ("b", Change::Deleted, 0, 1, false, false),
+            ("src/c", Change::Retyped, 1, 1, false, false),
+            ("src/x.gen", Change::Added, 3, 0, false, true),
+            ("x\ny", Change::Added, 0, 0, true, false),
+            ("任务", Change::Renamed, 1, 0, false, false),
+        ]
+    );
+    assert_eq!((summary.files[0].old_mode, summary.files[0].mode), (0o100644, 0o100755));
+    assert_eq!(summary.files[5].old_path, Some("long".into()));
+    assert_eq!(summary.stat(), DiffStat { files: 6, added: 6, removed: 3 });
+    assert!(
+        patch.starts_with("diff --git a/a b/a\n") && patch.ends_with("@@ -50,0 +51 @@\n+51\n"),
+        "{patch}"
+    );
+}
+
+#[test]
+fn a_patch_is_limited_to_files_and_says_when_it_is_cut() {
+    let (rig, repository) = Rig::new();
+    let head = rig.task(&repository, 1, "seq 200000 >big; echo x >'*'").commit_all("work").unwrap().head;
+    let diff = repository.diff(&repository.target_tip().unwrap(), &head).unwrap();
+    let print = |files: &[&str], most_bytes| {
+        let mut out = Vec::new();
+        (
+            diff.patch(Patch { files: &paths(files), context: 3, most_bytes }, &mut out).unwrap(),
+            out.len() as u64,
+        )
+    };
+    assert_eq!(print(&[], 1000), (true, 1000));
+    let (_, whole) = print(&["*"], 1000);
+    assert_eq!([print(&["*"], whole), print(&["*"], whole - 1)], [(false, whole), (true, whole - 1)]);
+}
+
+#[test]
+fn an_error_is_never_an_empty_diff() {
+    let (rig, repository) = Rig::new();
+    let tip = repository.target_tip().unwrap();
+    assert_eq!(repository.diff(&tip, &tip).unwrap().inspect(0, |summary, _| Ok(summary.files)).unwrap(), []);
+    assert!(repository.diff(&tip, &CommitId::new("1".repeat(40))).is_err());
+    let head = rig.task(&repository, 1, "echo lost >a").commit_all("work").unwrap().head;
+    rig.sh("rm -f .git/objects/$(git rev-parse task/1:a | sed 's,..,&/,')");
+    let diff = repository.diff(&tip, &head).unwrap();
+    assert!(diff.summary().is_err());
+    assert!(diff.inspect(0, |_, _| Ok(())).is_err());
+    assert!(diff.patch(Patch { files: &[], context: 3, most_bytes: 999 }, &mut io::sink()).is_err());
+}
