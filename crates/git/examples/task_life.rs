@@ -9,6 +9,7 @@ use std::{env, fs};
 use maestro_git::{Git, Merge, Options, Position};
 
 const TASKS: usize = 15;
+const WIDE: usize = 5000;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let files: usize = env::args().nth(1).ok_or("give the number of files")?.parse()?;
@@ -61,5 +62,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         times.sort();
         println!("{step:24} first {first:>9.1?}   median {:>9.1?}", times[TASKS / 2]);
     }
+
+    let tip = repository.target_tip()?;
+    slot.acquire(Position::Branch { name: "wide", start: &tip }, true)?;
+    for file in 0..WIDE {
+        fs::write(slot.folder().join(format!("wide-{file}.txt")), format!("line of {file}\n").repeat(50))?;
+    }
+    let head = slot.commit_all("wide")?.head;
+    let started = Instant::now();
+    let changed = repository.diff(&tip, &head)?.summary()?.files.len();
+    println!("summary of {changed} changed files {:.1?}", started.elapsed());
     Ok(())
 }
