@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use maestro_rules::Message;
 
-use crate::{Env, Event, Exchange, Launch, Request, secrets};
+use crate::cloud::Cloud;
+use crate::{Env, Event, Exchange, Launch, Request};
 
 /// Starts the prompt of every agent but a `command` one, which would take a leading `/` for a command.
 pub const PROMPT_OPENING: &str = "From Maestro:\n\n";
@@ -28,7 +29,12 @@ pub(crate) trait Adapter {
     }
 
     fn model_keys(&self, _env: &Env) -> Vec<String> {
-        secrets::names(&[secrets::COMMON_MODEL_KEYS])
+        Vec::new()
+    }
+
+    /// The cloud that it is set to reach its model through.
+    fn cloud(&self, _env: &Env) -> Option<&'static Cloud> {
+        None
     }
 
     fn configured_model(&self, _env: &Env) -> Option<String> {
@@ -39,6 +45,11 @@ pub(crate) trait Adapter {
         None
     }
 
+    /// The argument of its command that makes it serve a protocol instead of a terminal.
+    fn protocol_argument(&self) -> Option<&'static str> {
+        None
+    }
+
     fn login_arguments(&self) -> Option<&'static [&'static str]> {
         None
     }
@@ -46,9 +57,5 @@ pub(crate) trait Adapter {
     /// What precedes a conversation's id to open it in a terminal.
     fn resume_argument(&self) -> Option<&'static str> {
         None
-    }
-
-    fn reads_instructions(&self) -> &'static [&'static str] {
-        &[]
     }
 }

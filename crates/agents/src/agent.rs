@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use maestro_rules::{Message, message};
 use serde::{Deserialize, Serialize};
 
-use crate::Env;
 use crate::adapter::Adapter;
 use crate::claude::Claude;
 use crate::codex::Codex;
 use crate::command::Command;
+use crate::{Env, acp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,12 +42,14 @@ pub struct Agent {
 
 impl Agent {
     /// The agents that need no configuration, in the order to look for them.
-    pub const BUILT_IN: &[&str] = &["claude", "codex"];
+    pub const BUILT_IN: &[&str] = &["claude", "codex", "gemini", "opencode"];
 
     pub fn built_in(name: &str) -> Option<Self> {
         let (kind, command): (_, &[&str]) = match name {
             "claude" => (AgentKind::Claude, &["claude"]),
             "codex" => (AgentKind::Codex, &["codex"]),
+            "gemini" => (AgentKind::Acp, &["gemini", "--acp"]),
+            "opencode" => (AgentKind::Acp, &["opencode", "acp"]),
             _ => return None,
         };
         let command = command.iter().map(|&word| word.to_owned()).collect();
@@ -79,7 +81,15 @@ impl Agent {
 
     /// The names of the secret variables it needs to reach its own model.
     pub fn model_keys(&self, env: &Env) -> Vec<String> {
-        self.adapter().model_keys(&self.own_env(env))
+        let (adapter, env) = (self.adapter(), self.own_env(env));
+        let cloud_keys = adapter.cloud(&env).into_iter().flat_map(|cloud| cloud.keys);
+        cloud_keys.map(|&name| name.to_owned()).chain(adapter.model_keys(&env)).collect()
+    }
+
+    /// Where the credentials are that it must be able to read, if it reaches its model through a cloud.
+    pub fn credential_paths(&self, env: &Env) -> Vec<PathBuf> {
+        let env = self.own_env(env);
+        self.adapter().cloud(&env).map(|cloud| cloud.credential_paths(&env)).unwrap_or_default()
     }
 
     /// The default model in the user's own settings for this agent.
@@ -89,12 +99,17 @@ impl Agent {
 
     /// Says which account pays for its runs. Names variables, never their values.
     pub fn billing(&self, env: &Env) -> Option<Message> {
-        self.adapter().billing(&self.name, &self.own_env(env))
+        let (adapter, env) = (self.adapter(), self.own_env(env));
+        match adapter.cloud(&env) {
+            Some(cloud) => Some(message!("billing.provider", agent = &self.name, provider = cloud.name)),
+            None => adapter.billing(&self.name, &env),
+        }
     }
 
     /// What a person types to log in again.
     pub fn login_command(&self) -> Option<String> {
-        Some(self.with_arguments(self.adapter().login_arguments()?).join(" "))
+        let argv = self.with_arguments(self.adapter().login_arguments()?);
+        shlex::try_join(argv.iter().map(String::as_str)).ok()
     }
 
     /// The command line that opens one of its conversations in a terminal.
@@ -103,12 +118,15 @@ impl Agent {
     }
 
     /// Which of the repository's `CLAUDE.md` and `AGENTS.md` it reads by itself in a run.
+    ///
+    /// None does: each program ties them to the repository's settings, which a run turns off.
     pub fn reads_instructions(&self) -> &'static [&'static str] {
-        self.adapter().reads_instructions()
+        &[]
     }
 
     fn with_arguments(&self, arguments: &[&str]) -> Vec<String> {
-        let command = self.command.iter().map(String::as_str);
+        let protocol = self.adapter().protocol_argument();
+        let command = self.command.iter().map(String::as_str).filter(|&word| Some(word) != protocol);
         command.chain(arguments.iter().copied()).map(str::to_owned).collect()
     }
 
@@ -120,7 +138,8 @@ impl Agent {
         match self.kind {
             AgentKind::Claude => &Claude,
             AgentKind::Codex => &Codex,
-            AgentKind::Acp | AgentKind::Command => &Command,
+            AgentKind::Acp => acp::adapter(self),
+            AgentKind::Command => &Command,
         }
     }
 }

@@ -5,10 +5,7 @@ use std::path::Path;
 
 use crate::adapter::{Adapter, Wire};
 use crate::exchange::Reply;
-use crate::{Env, Event, Exchange, Launch, Request, pipes};
-
-/// How much of the end of a `command` agent's output is its answer.
-pub const MAX_COMMAND_ANSWER_BYTES: usize = 1024 * 1024;
+use crate::{Env, Event, Exchange, Launch, MAX_ANSWER_BYTES, Request, pipes};
 
 pub(crate) struct Command;
 
@@ -43,13 +40,13 @@ impl Adapter for Command {
                 show(&output[shown..start + newline]);
                 shown = start + newline + 1;
             }
-            if output.len() > 2 * MAX_COMMAND_ANSWER_BYTES {
-                let dropped = output.drain(..output.len() - MAX_COMMAND_ANSWER_BYTES).len();
+            if output.len() > 2 * MAX_ANSWER_BYTES {
+                let dropped = output.drain(..output.len() - MAX_ANSWER_BYTES).len();
                 shown = shown.saturating_sub(dropped);
             }
         }
         show(&output[shown..]);
-        let tail = &output[output.len().saturating_sub(MAX_COMMAND_ANSWER_BYTES)..];
+        let tail = &output[output.len().saturating_sub(MAX_ANSWER_BYTES)..];
         Exchange { reply: Reply::Output(String::from_utf8_lossy(tail).into_owned()), ..Exchange::default() }
     }
 }

@@ -65,15 +65,6 @@ impl Event {
     }
 }
 
-impl Activity {
-    pub(crate) fn text_mut(&mut self) -> &mut String {
-        match self {
-            Self::Message { text } | Self::ToolResult { text, .. } | Self::Retry { text } => text,
-            Self::ToolCall { summary } | Self::Denial { summary } => summary,
-        }
-    }
-}
-
 /// A path as a summary shows it: relative to the worktree if it is inside.
 pub(crate) fn short_path<'a>(path: &'a str, worktree: &Path) -> &'a str {
     Path::new(path).strip_prefix(worktree).ok().and_then(Path::to_str).unwrap_or(path)

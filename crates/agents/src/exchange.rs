@@ -7,15 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::adapter::Wire;
 use crate::event::{excerpt, one_line};
-use crate::secrets::Secrets;
+
 use crate::{Activity, Env, Event, Request};
 
+/// How much is kept of the end of an answer that arrives in pieces, as a `command` agent's does.
+pub const MAX_ANSWER_BYTES: usize = 1024 * 1024;
 const MAX_DENIALS: usize = 50;
 
 /// Delivers the prompt and reads until `stdout` ends, in bounded memory whatever the agent prints.
 ///
-/// It never waits for the agent to read. `env` is the one given to [`launch`](crate::launch). The values
-/// of the agent's model keys are replaced by their names in all that it reports.
+/// It never waits for the agent to read. `env` is the one given to [`launch`](crate::launch).
 pub fn converse(
     request: &Request,
     env: &Env,
@@ -25,12 +26,9 @@ pub fn converse(
     mut on_event: impl FnMut(Event),
 ) -> Exchange {
     let (adapter, env) = (request.agent.adapter(), request.agent.own_env(env));
-    let secrets = Secrets::new(adapter.model_keys(&env), &env);
+
     let (mut denials, mut conversation_id) = (Vec::new(), None);
-    let on_event = &mut |mut event| {
-        if let Event::Activity(activity) = &mut event {
-            secrets.hide(activity.text_mut());
-        }
+    let on_event = &mut |event| {
         match &event {
             Event::Activity(Activity::Denial { summary }) if denials.len() < MAX_DENIALS => {
                 denials.push(summary.clone());
@@ -46,7 +44,7 @@ pub fn converse(
     let stdout = &mut BufReader::with_capacity(64 * 1024, stdout);
     let exchange = adapter.converse(request, &env, prompt, Wire { stdin: Box::new(stdin), stdout, on_event });
     let resumed = request.resume.as_ref().map(|conversation| conversation.id.clone());
-    Exchange { denials, conversation_id: conversation_id.or(resumed), secrets, ..exchange }
+    Exchange { denials, conversation_id: conversation_id.or(resumed), ..exchange }
 }
 
 /// An id comes back as an argument of a later command line, where it must not read as a flag.
@@ -92,7 +90,6 @@ pub struct Exchange {
     pub(crate) stderr_signs: &'static [(&'static str, FailureKind)],
     pub(crate) conversation_id: Option<String>,
     pub(crate) denials: Vec<String>,
-    pub(crate) secrets: Secrets,
 }
 
 #[derive(Default)]
@@ -149,10 +146,7 @@ fn earlier(request: &Request) -> Usage {
 
 impl Exchange {
     pub fn conclude(self, ending: Ending, stderr_tail: &str) -> Outcome {
-        let mut answer = self.answer(ending, stderr_tail);
-        match &mut answer {
-            Ok(text) | Err(AgentFailure { detail: text, .. }) => self.secrets.hide(text),
-        }
+        let answer = self.answer(ending, stderr_tail);
         let lost = answer.as_ref().is_err_and(|failure| failure.kind == FailureKind::ConversationLost);
         let conversation = self.conversation_id.filter(|_| !lost);
         Outcome {

@@ -35,6 +35,7 @@ const PHRASES: &[(FailureKind, &[&str])] = &[
             "does not exist or you do not have access",
             "model is not supported",
             "model not found",
+            "requested entity was not found",
             "error: model: ",
         ],
     ),

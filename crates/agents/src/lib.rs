@@ -13,12 +13,15 @@ mod exchange;
 mod failure;
 mod pipes;
 mod request;
-mod secrets;
+
+mod acp;
+mod cloud;
 mod settings;
+mod turns;
 
 pub use adapter::PROMPT_OPENING;
 pub use agent::{Agent, AgentConfig, AgentKind};
-pub use command::MAX_COMMAND_ANSWER_BYTES;
+
 pub use event::{Activity, Event};
-pub use exchange::{Ending, Exchange, Outcome, converse};
+pub use exchange::{Ending, Exchange, MAX_ANSWER_BYTES, Outcome, converse};
 pub use request::{Env, Launch, Request, launch};

@@ -1,18 +1,19 @@
 //! Talking to a process that may never read, or print without end.
 
 use std::io::{BufRead, Read, Write};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, SyncSender};
 use std::{iter, thread};
 
 use serde_json::Value;
 
+const MAX_QUEUED_WRITES: usize = 256;
 const MAX_LINE_BYTES: u64 = 8 * 1024 * 1024;
 
 /// Writes what is sent, in order, and closes `stdin` when the sender is dropped.
 ///
 /// The thread is never joined: it blocks for as long as something holds the pipe without reading.
-pub(crate) fn feed(mut stdin: Box<dyn Write + Send>) -> Sender<String> {
-    let (sender, texts) = mpsc::channel::<String>();
+pub(crate) fn feed(mut stdin: Box<dyn Write + Send>) -> SyncSender<String> {
+    let (sender, texts) = mpsc::sync_channel::<String>(MAX_QUEUED_WRITES);
     // An agent may close its input early. How it ends says whether that was a failure.
     thread::spawn(move || {
         texts.iter().try_for_each(|text| stdin.write_all(text.as_bytes()).and_then(|()| stdin.flush()))

@@ -22,15 +22,16 @@ pub(crate) fn folder(env: &Env, name: &str, usual: &str) -> Option<PathBuf> {
 }
 
 pub(crate) fn load_json(folder: Option<PathBuf>, name: &str) -> Value {
-    serde_json::from_str(load(folder, name).trim_start_matches('\u{feff}')).unwrap_or_default()
+    serde_json::from_str(&load(folder, name)).unwrap_or_default()
 }
 
 pub(crate) fn load_toml(folder: Option<PathBuf>, name: &str) -> Value {
     toml::from_str(&load(folder, name)).unwrap_or_default()
 }
 
-fn load(folder: Option<PathBuf>, name: &str) -> String {
+pub(crate) fn load(folder: Option<PathBuf>, name: &str) -> String {
     // A run can write here, and opening a pipe that it left would block.
     let file = folder.map(|folder| folder.join(name)).filter(|file| file.is_file());
-    file.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default()
+    let text = file.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
+    text.trim_start_matches('\u{feff}').to_owned()
 }

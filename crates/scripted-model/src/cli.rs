@@ -65,6 +65,7 @@ impl Cli {
             ("HTTP_PROXY", model.url().to_owned()),
             ("HTTPS_PROXY", model.url().to_owned()),
             ("NO_PROXY", "127.0.0.1,localhost".to_owned()),
+            ("OPENCODE_DISABLE_MODELS_FETCH", "1".to_owned()),
             ("GIT_CONFIG_NOSYSTEM", "1".to_owned()),
         ];
         Setup { agent, env: env.map(|(name, value)| (name.to_owned(), value)).into() }

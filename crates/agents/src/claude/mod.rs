@@ -8,7 +8,7 @@ use maestro_rules::{Message, message};
 use serde_json::Value;
 
 use crate::adapter::{Adapter, PROMPT_OPENING, Wire};
-use crate::secrets::{self, BEDROCK_KEYS, VERTEX_KEYS};
+use crate::cloud::{BEDROCK, Cloud, FOUNDRY, VERTEX};
 use crate::settings::{self, variable};
 use crate::{Env, Exchange, Launch, Request, pipes};
 
@@ -20,20 +20,10 @@ const API_KEYS: &[&str] = &["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"];
 const OTHER_KEYS: &[&str] =
     &["ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE", "CLAUDE_CODE_OAUTH_TOKEN"];
 
-struct Cloud {
-    switch: &'static str,
-    name: &'static str,
-    keys: &'static [&'static str],
-}
-
-const CLOUDS: &[Cloud] = &[
-    Cloud { switch: "CLAUDE_CODE_USE_BEDROCK", name: "Amazon Bedrock", keys: BEDROCK_KEYS },
-    Cloud { switch: "CLAUDE_CODE_USE_VERTEX", name: "Google Vertex AI", keys: VERTEX_KEYS },
-    Cloud {
-        switch: "CLAUDE_CODE_USE_FOUNDRY",
-        name: "Microsoft Foundry",
-        keys: &["ANTHROPIC_FOUNDRY_API_KEY", "AZURE_CLIENT_SECRET"],
-    },
+const CLOUD_SWITCHES: &[(&str, &Cloud)] = &[
+    ("CLAUDE_CODE_USE_BEDROCK", &BEDROCK),
+    ("CLAUDE_CODE_USE_VERTEX", &VERTEX),
+    ("CLAUDE_CODE_USE_FOUNDRY", &FOUNDRY),
 ];
 
 pub(crate) struct Claude;
@@ -91,9 +81,13 @@ impl Adapter for Claude {
         folder(env).into_iter().chain(beside).collect()
     }
 
-    fn model_keys(&self, env: &Env) -> Vec<String> {
-        let cloud_keys = Settings::load(env).cloud().map_or(&[][..], |cloud| cloud.keys);
-        secrets::names(&[API_KEYS, OTHER_KEYS, cloud_keys])
+    fn model_keys(&self, _env: &Env) -> Vec<String> {
+        API_KEYS.iter().chain(OTHER_KEYS).map(|&name| name.to_owned()).collect()
+    }
+
+    fn cloud(&self, env: &Env) -> Option<&'static Cloud> {
+        let settings = Settings::load(env);
+        CLOUD_SWITCHES.iter().find(|(switch, _)| settings.is_on(switch)).map(|&(_, cloud)| cloud)
     }
 
     fn configured_model(&self, env: &Env) -> Option<String> {
@@ -106,10 +100,9 @@ impl Adapter for Claude {
         let settings = Settings::load(env);
         let in_file = |name: &str| settings.file["env"].get(name).is_some();
         let key = API_KEYS.iter().find(|name| settings.variable(name).is_some());
-        Some(match (settings.cloud(), key) {
-            (Some(cloud), _) => message!("billing.provider", agent = agent, provider = cloud.name),
-            (_, Some(name)) if in_file(name) => message!("billing.settings", agent = agent, setting = name),
-            (_, Some(name)) => message!("billing.key", agent = agent, variable = name),
+        Some(match key {
+            Some(name) if in_file(name) => message!("billing.settings", agent = agent, setting = name),
+            Some(name) => message!("billing.key", agent = agent, variable = name),
             _ if settings.file["apiKeyHelper"].is_string() => {
                 message!("billing.settings", agent = agent, setting = "apiKeyHelper")
             }
@@ -145,10 +138,8 @@ impl<'a> Settings<'a> {
         self.file["env"][name].as_str().or(variable(self.env, name)).filter(|value| !value.is_empty())
     }
 
-    fn cloud(&self) -> Option<&'static Cloud> {
+    fn is_on(&self, name: &str) -> bool {
         let on = |value: &str| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str());
-        CLOUDS
-            .iter()
-            .find(|cloud| self.file["env"][cloud.switch] == 1 || self.variable(cloud.switch).is_some_and(on))
+        self.file["env"][name] == 1 || self.file["env"][name] == true || self.variable(name).is_some_and(on)
     }
 }

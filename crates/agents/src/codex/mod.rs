@@ -10,8 +10,8 @@ use maestro_rules::{Message, message};
 use serde_json::Value;
 
 use crate::adapter::{Adapter, PROMPT_OPENING, Wire};
+use crate::cloud::{BEDROCK, Cloud};
 use crate::pipes::{self, Field};
-use crate::secrets::{self, BEDROCK_KEYS};
 use crate::settings::{self, variable};
 use crate::{Env, Exchange, Launch, Request};
 
@@ -67,15 +67,17 @@ impl Adapter for Codex {
 
     fn model_keys(&self, env: &Env) -> Vec<String> {
         let config = load_config(env);
-        let cloud_keys = if config["model_provider"] == "amazon-bedrock" { BEDROCK_KEYS } else { &[] };
-        let mut keys =
-            secrets::names(&[&["CODEX_ACCESS_TOKEN", "CODEX_API_KEY", "OPENAI_API_KEY"], cloud_keys]);
+        let mut keys = ["CODEX_ACCESS_TOKEN", "CODEX_API_KEY", "OPENAI_API_KEY"].map(str::to_owned).to_vec();
         // Those of every provider, since a profile or the agent's own arguments may choose another.
         for provider in values(&config["model_providers"]) {
             let names = values(&provider["env_http_headers"]).chain([&provider["env_key"]]);
             keys.extend(names.filter_map(Value::as_str).map(str::to_owned));
         }
         keys
+    }
+
+    fn cloud(&self, env: &Env) -> Option<&'static Cloud> {
+        (load_config(env)["model_provider"] == "amazon-bedrock").then_some(&BEDROCK)
     }
 
     fn configured_model(&self, env: &Env) -> Option<String> {

@@ -10,6 +10,7 @@ use super::rollout::{Rollout, tokens};
 use crate::event::short_path;
 use crate::exchange::{Reply, Spending};
 use crate::pipes::{self, Field};
+use crate::turns::Turns;
 use crate::{Env, Event, Exchange, Request, failure};
 
 const STDERR_SIGNS: &[(&str, FailureKind)] = &[
@@ -32,8 +33,7 @@ pub(super) fn read(
         thread: String::new(),
         last_message: String::new(),
         total: None,
-        turns: 0,
-        tool_just_started: false,
+        turns: Turns::default(),
     };
     pipes::json_lines(stdout).for_each(|event| stream.take(&event));
     let Stream { mut exchange, thread, total, .. } = stream;
@@ -55,8 +55,7 @@ struct Stream<'a> {
     thread: String,
     last_message: String,
     total: Option<Usage>,
-    turns: u64,
-    tool_just_started: bool,
+    turns: Turns,
 }
 
 impl Stream<'_> {
@@ -99,10 +98,8 @@ impl Stream<'_> {
             _ => return,
         };
         (self.on_event)(Event::tool_call(&summary));
-        // The stream does not mark the model's turns. Tools that start together came from the same one.
-        self.turns += u64::from(!self.tool_just_started);
-        self.tool_just_started = true;
-        if self.turns > u64::from(self.request.max_turns) && self.exchange.over_limit.is_none() {
+        self.turns.tool_started();
+        if self.turns.exceed(self.request.max_turns) && self.exchange.over_limit.is_none() {
             self.exchange.over_limit = Some(FailureKind::MaxTurns);
             (self.on_event)(Event::OverLimit);
         }
@@ -115,7 +112,7 @@ impl Stream<'_> {
                 (self.on_event)(Event::message(&self.last_message));
             }
             "command_execution" | "file_change" | "mcp_tool_call" | "web_search" => {
-                self.tool_just_started = false;
+                self.turns.tool_ended();
                 let failed = matches!(item["status"].text(), "failed" | "declined");
                 if item["status"] == "declined" {
                     (self.on_event)(Event::denial(&format!("$ {}", without_shell(item["command"].text()))));

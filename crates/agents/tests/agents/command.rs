@@ -2,9 +2,7 @@
 
 use std::io::{self, Read};
 
-use maestro_agents::{
-    Activity, Agent, AgentKind, Ending, Env, Event, MAX_COMMAND_ANSWER_BYTES, Request, converse,
-};
+use maestro_agents::{Activity, Agent, AgentKind, Ending, Env, Event, MAX_ANSWER_BYTES, Request, converse};
 use maestro_rules::FailureKind;
 use tempfile::TempDir;
 
@@ -53,17 +51,6 @@ fn a_failure_says_what_the_program_said_and_is_never_typed_from_its_prose() {
 }
 
 #[test]
-fn a_model_key_is_hidden_in_all_that_is_reported() {
-    for script in ["echo $OPENAI_API_KEY", "echo $OPENAI_API_KEY >&2; exit 1"] {
-        let run = run_with(script, "", |request| {
-            request.agent.env.insert("OPENAI_API_KEY".into(), "dummy-0123456789abcdef".into());
-        });
-        let reported = format!("{run:?}");
-        assert!(reported.contains("[OPENAI_API_KEY]") && !reported.contains("dummy-"), "{reported}");
-    }
-}
-
-#[test]
 fn of_a_flood_the_tail_is_the_answer_and_events_are_few_and_short() {
     for byte in [b'x', b'\n', 0xff] {
         let output = io::repeat(byte).take(5 << 20).chain("\nthe end".as_bytes());
@@ -74,7 +61,7 @@ fn of_a_flood_the_tail_is_the_answer_and_events_are_few_and_short() {
             lengths.push(text.len());
         });
         let answer = exchange.conclude(Ending::Exited(0), "").answer.unwrap();
-        assert_eq!((answer.chars().count(), answer.ends_with("\nthe end")), (MAX_COMMAND_ANSWER_BYTES, true));
+        assert_eq!((answer.chars().count(), answer.ends_with("\nthe end")), (MAX_ANSWER_BYTES, true));
         assert!(lengths.len() < 100 && lengths.iter().all(|&length| length <= 8 * 1024), "{lengths:?}");
     }
 }

@@ -32,6 +32,12 @@ with_each! {
         reports_an_outage, stops_at_the_turn_cap, reports_a_lost_conversation, ignores_what_the_repository_declares,
         confines_itself_without_our_sandbox,
     ],
+    // These two take seconds to start.
+    gemini: Cli::Gemini => [
+        edits, reviews, resumes, reports_a_bad_key, stops_at_the_turn_cap, ignores_what_the_repository_declares,
+        confines_itself_without_our_sandbox,
+    ],
+    opencode: Cli::Opencode => [edits, reviews, reports_a_bad_key, ignores_what_the_repository_declares],
 }
 
 fn edits(cli: Cli) {
@@ -81,7 +87,7 @@ fn resumes(cli: Cli) {
     assert_eq!((input_tokens, output_tokens), (INPUT_TOKENS, OUTPUT_TOKENS));
     let in_micro_dollars = |cost: f64| (cost * 1e6).round();
     assert_eq!(cost_usd.map(|cost| in_micro_dollars(2.0 * cost)), first.usage.cost_usd.map(in_micro_dollars));
-    assert_eq!(cost_usd.is_some(), matches!(cli, Cli::Claude | Cli::Opencode));
+    assert_eq!(cost_usd.is_some(), cli == Cli::Claude);
     assert_eq!(second.outcome.conversation.unwrap().id, first.conversation.unwrap().id);
 }
 
@@ -183,4 +189,29 @@ fn confines_itself_without_our_sandbox(cli: Cli) {
     (rig.request.writes, rig.request.sandboxed) = (false, false);
     assert_eq!(rig.run("review").answer(), "done");
     assert!(!rig.path("work.tree/a.txt").exists() && !rig.path("work.tree/b.txt").exists());
+}
+
+#[test]
+fn without_our_sandbox_claude_is_refused_a_commit() {
+    let script = [Reply::write("a.txt", "x\n"), Reply::shell("git commit -m mine"), Reply::text("done")];
+    let mut rig = Rig::new(Cli::Claude, steps(script));
+    rig.request.sandboxed = false;
+    assert_eq!(rig.run("go").outcome.denials, ["$ git commit -m mine"]);
+    assert!(rig.path("work.tree/a.txt").exists());
+}
+
+#[test]
+fn codex_keeps_its_key_from_the_commands_it_runs() {
+    let mut rig =
+        Rig::new(Cli::Codex, steps([Reply::shell("echo \"<$OPENAI_API_KEY|$OTHER>\""), Reply::text("done")]));
+    rig.env.extend([("OPENAI_API_KEY".into(), "dummy".into()), ("OTHER".into(), "kept".into())]);
+    assert_eq!(rig.run("go").answer(), "done");
+    assert!(rig.model.turns()[1].results[0].contains("<|kept>"));
+}
+
+#[test]
+fn codex_refuses_a_very_long_prompt() {
+    Rig::new(Cli::Codex, |_| Reply::text("done"))
+        .run(&"word ".repeat(400_000))
+        .assert_failed(FailureKind::PromptTooLong);
 }

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 
 use maestro_agents::{Activity, Agent, Ending, Env, Event, Outcome, Request, converse, launch};
 use maestro_rules::FailureKind;
+use maestro_sandbox::{Layout, confined};
 use maestro_scripted_model::{Cli, Reply, ScriptedModel, Turn};
 use tempfile::TempDir;
 
@@ -58,7 +59,20 @@ pub fn run(request: &Request, env: &Env, prompt: &str, scratch: &Path) -> Run {
         scratch.join("schema.json")
     });
     let launch = launch(request, schema_file.as_deref(), env);
-    let mut child = Command::new(&launch.argv[0])
+    let program = Path::new(&launch.argv[0]);
+    let layout = Layout {
+        worktree: request.worktree.clone(),
+        writes: request.writes,
+        agent_state: Some(request.agent.state_paths(env)),
+        sandbox_write: env.get("TMPDIR").map(PathBuf::from).into_iter().collect(),
+        ..Layout::default()
+    };
+    let mut command = if request.sandboxed {
+        confined(&layout.policy(env), program).unwrap()
+    } else {
+        Command::new(program)
+    };
+    let mut child = command
         .args(&launch.argv[1..])
         .env_clear()
         .envs(env)

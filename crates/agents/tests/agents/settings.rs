@@ -40,7 +40,7 @@ fn an_agent_is_looked_for_only_on_the_given_path() {
 fn claude_is_described_by_its_settings_however_they_were_saved() {
     let claude = Agent::built_in("claude").unwrap();
     let settings = "\u{feff}{\r\n\"model\": \"sonnet\", \"env\": {\"CLAUDE_CODE_USE_BEDROCK\": \"1\"}}";
-    let (_home, env) = home_with(".claude/settings.json", settings);
+    let (home, env) = home_with(".claude/settings.json", settings);
     assert_eq!(claude.configured_model(&env).unwrap(), "sonnet");
     assert_eq!(
         claude.billing(&env),
@@ -48,6 +48,7 @@ fn claude_is_described_by_its_settings_however_they_were_saved() {
     );
     let needs_aws = |env| claude.model_keys(env).contains(&"AWS_SECRET_ACCESS_KEY".to_owned());
     assert!(needs_aws(&env) && !needs_aws(&Env::new()));
+    assert_eq!(claude.credential_paths(&env), [home.path().join(".aws")]);
 }
 
 #[test]
@@ -70,4 +71,14 @@ fn codex_is_described_by_the_config_in_the_home_that_the_agent_names() {
     assert!(codex.model_keys(&env).contains(&"CORP_KEY".to_owned()));
     assert_eq!(codex.state_paths(&env), [home.path().join("elsewhere")]);
     assert_eq!(codex.billing(&env), Some(message!("billing.provider", agent = "codex", provider = "corp")));
+}
+
+#[test]
+fn commands_for_a_person_leave_out_the_protocol() {
+    let opencode = Agent::built_in("opencode").unwrap();
+    assert_eq!(opencode.login_command().unwrap(), "opencode auth login");
+    assert_eq!(opencode.interactive("ses_1").unwrap(), ["opencode", "--session", "ses_1"]);
+    let gemini = configure("kind = 'acp'\ncommand = ['npx', '@google/gemini-cli@0.72.0', '--acp']").unwrap();
+    assert_eq!(gemini.interactive("1a").unwrap(), ["npx", "@google/gemini-cli@0.72.0", "--resume", "1a"]);
+    assert_eq!(configure("kind = 'acp'\ncommand = ['other']").unwrap().interactive("1a"), None);
 }
