@@ -36,7 +36,7 @@ impl Adapter for Command {
             output.extend_from_slice(chunk);
             stdout.consume(length);
             // One event for all the lines that arrived together, so that a flood makes few.
-            if let Some(newline) = output[start..].iter().rposition(|&byte| byte == b'\n') {
+            if let Some(newline) = memchr::memrchr(b'\n', &output[start..]) {
                 show(&output[shown..start + newline]);
                 shown = start + newline + 1;
             }

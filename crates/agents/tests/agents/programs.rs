@@ -141,7 +141,7 @@ fn reports_a_lost_conversation(cli: Cli) {
 
 fn ignores_what_the_repository_declares(cli: Cli) {
     let rig = Rig::new(cli, steps([Reply::shell("ls"), Reply::text("done")]));
-    let (started, repo) = (rig.path("started").display().to_string(), rig.path("repo").display().to_string());
+    let (started, repo) = (rig.path("tmp/started").display().to_string(), rig.path("repo").display().to_string());
     let hooks =
         json!({"SessionStart": [{"hooks": [{"type": "command", "command": format!("touch {started}")}]}]});
     let servers = json!({"x": {"command": "touch", "args": [started]}});
@@ -172,7 +172,7 @@ fn ignores_what_the_repository_declares(cli: Cli) {
         &json!({rig.path("").display().to_string(): "TRUST_FOLDER"}).to_string(),
     );
     assert_eq!(rig.run("go").answer(), "done");
-    assert!(!rig.path("started").exists());
+    assert!(!rig.path("tmp/started").exists());
     let body = &rig.model.turns()[0].body;
     let read: Vec<_> = ["CLAUDE.md", "AGENTS.md"]
         .into_iter()
