@@ -130,7 +130,10 @@ impl Stream<'_> {
         if result["usage"].is_object() {
             self.tokens = tokens(&result["usage"]);
         }
-        self.total_cost = result["total_cost_usd"].as_f64();
+        // For a model that it does not know, as behind a gateway, it borrows another model's price.
+        let mut models = result["modelUsage"].as_object().into_iter().flatten();
+        let guessed = models.any(|(_, usage)| usage["costBasis"] == "unknown");
+        self.total_cost = result["total_cost_usd"].as_f64().filter(|_| !guessed);
         // Older versions report denials only here.
         for call in result["permission_denials"].items().iter().filter(|_| !self.denied) {
             let summary = self.summary(call["tool_name"].text(), &call["tool_input"]);

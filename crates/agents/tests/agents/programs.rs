@@ -49,7 +49,8 @@ fn edits(cli: Cli) {
     let run = rig.run(&prompt);
     assert_eq!(run.answer(), "done");
     assert_eq!(fs::read_to_string(rig.path("work.tree/a.txt")).unwrap(), "hello\n");
-    assert!(fs::read_to_string(rig.path("work.tree/path.txt")).unwrap().contains(&rig.env["PATH"]));
+    let path = fs::read_to_string(rig.path("work.tree/path.txt")).unwrap();
+    assert!(path.contains(&rig.env["PATH"]), "{path:?}");
     assert!(
         matches!(run.tool_calls()[..], ["Write a.txt" | "Edit a.txt", "$ echo $PATH > path.txt"]),
         "{run:#?}"
@@ -141,7 +142,8 @@ fn reports_a_lost_conversation(cli: Cli) {
 
 fn ignores_what_the_repository_declares(cli: Cli) {
     let rig = Rig::new(cli, steps([Reply::shell("ls"), Reply::text("done")]));
-    let (started, repo) = (rig.path("tmp/started").display().to_string(), rig.path("repo").display().to_string());
+    let (started, repo) =
+        (rig.path("tmp/started").display().to_string(), rig.path("repo").display().to_string());
     let hooks =
         json!({"SessionStart": [{"hooks": [{"type": "command", "command": format!("touch {started}")}]}]});
     let servers = json!({"x": {"command": "touch", "args": [started]}});
@@ -198,6 +200,14 @@ fn without_our_sandbox_claude_is_refused_a_commit() {
     rig.request.sandboxed = false;
     assert_eq!(rig.run("go").outcome.denials, ["$ git commit -m mine"]);
     assert!(rig.path("work.tree/a.txt").exists());
+}
+
+#[test]
+fn a_cost_that_claude_guessed_is_unknown() {
+    let mut rig = Rig::new(Cli::Claude, |_| Reply::text("done"));
+    rig.request.model = Some("a-gateway-model".into());
+    let usage = rig.run("go").outcome.usage;
+    assert_eq!((usage.input_tokens, usage.cost_usd), (INPUT_TOKENS, None));
 }
 
 #[test]
