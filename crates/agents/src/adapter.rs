@@ -24,6 +24,11 @@ pub(crate) trait Adapter {
 
     fn converse(&self, request: &Request, env: &Env, prompt: &str, wire: Wire) -> Exchange;
 
+    /// For each variable that must name a file, that file's text.
+    fn files(&self, _env: &Env) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
     fn state_paths(&self, _env: &Env) -> Vec<PathBuf> {
         Vec::new()
     }

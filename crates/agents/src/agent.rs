@@ -1,6 +1,7 @@
 //! An agent as the user configures it, and what can be known about it without starting it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use maestro_rules::{Message, message};
 use serde::{Deserialize, Serialize};
@@ -72,6 +73,16 @@ impl Agent {
     pub fn locate(&self, path_var: &str) -> Option<PathBuf> {
         let path_var = self.env.get("PATH").map_or(path_var, String::as_str);
         which::which_in(self.command.first()?, Some(path_var), "/").ok()
+    }
+
+    /// Writes the files that it reads at start into the run's temporary `folder`, and names them in `env`.
+    pub fn furnish(&self, folder: &Path, env: &mut Env) -> io::Result<()> {
+        for &(variable, text) in self.adapter().files(&self.own_env(env)) {
+            let file = folder.join(variable);
+            fs::write(&file, text)?;
+            env.insert(variable.to_owned(), file.display().to_string());
+        }
+        Ok(())
     }
 
     /// The files and folders outside the worktree that it must be able to write. They may not exist yet.

@@ -1,7 +1,8 @@
 //! One adapter per coding agent: a command line in, common events and typed failures out.
 //!
-//! Nothing here starts a process or reads this process's environment. A run is [`launch`], the caller's
-//! spawn, [`converse`] on a thread, and [`Exchange::conclude`] once the process has ended.
+//! Nothing here starts a process or reads this process's environment. A run is [`Agent::furnish`],
+//! [`launch`], the caller's spawn, [`converse`] on a thread, and [`Exchange::conclude`] once the process has
+//! ended.
 
 mod adapter;
 mod agent;

@@ -155,6 +155,9 @@ fn furnish(job: &mut Job, folder: &Folder) -> io::Result<Option<PathBuf>> {
         fs::write(&file, schema)?;
         set("MAESTRO_ANSWER_SCHEMA", file);
     }
+    if let Work::Agent { request, .. } = &job.work {
+        request.agent.furnish(&temp, &mut job.env)?;
+    }
     if let Some(policy) = &mut job.sandbox {
         policy.writable.push(temp);
     }

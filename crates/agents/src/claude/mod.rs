@@ -62,6 +62,7 @@ impl Adapter for Claude {
                 launch.add(&[flag, &value]);
             }
         }
+        launch.set("MAESTRO_RUN_PATH", variable(env, "PATH").unwrap_or_default());
         // Or `@path` in a task's text would put that file, from anywhere, into the prompt.
         launch.set("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1");
         launch.set("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
@@ -73,6 +74,14 @@ impl Adapter for Claude {
     fn converse(&self, request: &Request, _env: &Env, prompt: &str, wire: Wire) -> Exchange {
         pipes::deliver(wire.stdin, [PROMPT_OPENING, prompt].concat());
         stream::read(request, wire.stdout, wire.on_event)
+    }
+
+    /// The sandbox keeps it from saving a snapshot of its shell. It then runs each command in a login shell,
+    /// which replaces `PATH`, and this file, which it reads first, puts the run's back.
+    fn files(&self, env: &Env) -> &'static [(&'static str, &'static str)] {
+        const RESTORE_PATH: (&str, &str) =
+            ("CLAUDE_ENV_FILE", "export PATH=\"${MAESTRO_RUN_PATH:-$PATH}\"\n");
+        if variable(env, RESTORE_PATH.0).is_some() { &[] } else { &[RESTORE_PATH] }
     }
 
     fn state_paths(&self, env: &Env) -> Vec<PathBuf> {

@@ -58,6 +58,8 @@ pub fn run(request: &Request, env: &Env, prompt: &str, scratch: &Path) -> Run {
         fs::write(scratch.join("schema.json"), schema).unwrap();
         scratch.join("schema.json")
     });
+    let env = &mut env.clone();
+    request.agent.furnish(scratch, env).unwrap();
     let launch = launch(request, schema_file.as_deref(), env);
     let program = Path::new(&launch.argv[0]);
     let layout = Layout {
@@ -75,7 +77,7 @@ pub fn run(request: &Request, env: &Env, prompt: &str, scratch: &Path) -> Run {
     let mut child = command
         .args(&launch.argv[1..])
         .env_clear()
-        .envs(env)
+        .envs(&*env)
         .envs(&launch.env)
         .current_dir(&request.worktree)
         .stdin(Stdio::piped())
