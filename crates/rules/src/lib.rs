@@ -54,7 +54,7 @@ pub use status::Status;
 pub use step::{Complexity, Priority, Role, Step};
 pub use task::{
     Conflict, Dependency, Detail, Edit, Feedback, Kind, MAX_BODY_BYTES, NewTask, Outlook, Release,
-    Resolution, Setback, Stage, Survey, Task, Until, Waiting,
+    Resolution, Setback, Stage, Survey, Task, Until, Waiting, unattended,
 };
 pub(crate) use time::backoff;
 pub use time::{Span, Timestamp};

@@ -5,6 +5,7 @@ mod admin;
 mod clean;
 mod commit;
 mod remove;
+mod rewind;
 mod shelter;
 mod status;
 mod submodules;

@@ -11,6 +11,7 @@ mod planning;
 mod runs;
 mod schedule;
 mod steering;
+mod unattended;
 mod waiting;
 
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,7 @@ pub use add::{Dependency, MAX_BODY_BYTES, NewTask};
 pub(crate) use add::{derived_title, validate_body};
 pub use edit::Edit;
 pub use schedule::Survey;
+pub use unattended::unattended;
 pub use waiting::{Outlook, Until, Waiting};
 
 use crate::{
