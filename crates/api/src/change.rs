@@ -13,6 +13,8 @@ pub struct DiffQuery {
     pub to: Option<String>,
     /// Only this file. For the patch alone.
     pub file: Option<String>,
+    /// With `file`, the name it had before a rename.
+    pub old_file: Option<String>,
 }
 
 /// `GET /tasks/{id}/diff`

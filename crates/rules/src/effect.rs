@@ -19,8 +19,9 @@ pub struct Effect {
     pub work: Work,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Work {
     /// Put the task's branch in the slot, or the target's tip for a planner, who has none.
     Prepare {
@@ -67,6 +68,10 @@ pub enum Work {
 }
 
 impl Work {
+    pub fn name(&self) -> &'static str {
+        self.into()
+    }
+
     /// Whether a worker process does it.
     pub fn is_job(&self) -> bool {
         matches!(self, Self::Run(_) | Self::Command(_) | Self::Probe { .. })

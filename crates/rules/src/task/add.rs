@@ -117,7 +117,8 @@ impl State {
         }
     }
 
-    pub(crate) fn dependency(&self, project: ProjectId, id: TaskId) -> Result<TaskId, Refusal> {
+    /// Refuses a task that does not exist, or is another project's.
+    pub fn dependency(&self, project: ProjectId, id: TaskId) -> Result<TaskId, Refusal> {
         if self.find_task(id)?.project != project {
             return Err(Refusal::invalid(message!("refused.other_project", id = id)));
         }

@@ -1,0 +1,141 @@
+//! Building merges away from any checkout, and moving the target to one.
+
+use std::time::Duration;
+
+use maestro_git::{Advance, Merge, Obstacle, Repository};
+use maestro_rules::{Built, CommitId, Entry, Hold, Link, Outcome, Settings, Task, TaskId};
+
+use super::{Doing, texts};
+use crate::Result;
+
+/// Nothing announces that a person has saved a file or made a commit, so a held queue has to look.
+const FIRST_LOOK: Duration = Duration::from_millis(100);
+const LONGEST_BETWEEN_LOOKS: Duration = Duration::from_secs(2);
+
+impl Doing<'_> {
+    pub(super) fn build(&self, entries: &[Entry]) -> Result<Outcome> {
+        let repository = self.repository()?;
+        let base = repository.target_tip()?;
+        let mut built = Built {
+            base_tree: repository.tree_of(&base)?,
+            base,
+            links: Vec::new(),
+            conflicts: Vec::new(),
+            contained: Vec::new(),
+            held: Vec::new(),
+        };
+        for entry in entries {
+            if entry.hold.as_ref().map(|hold| still_holds(&repository, hold)).transpose()? == Some(true) {
+                built.held.push(entry.task);
+                continue;
+            }
+            if repository.is_ancestor(&entry.head, &built.base)? {
+                built.contained.push(entry.task);
+                continue;
+            }
+            let message = merge_message(self.daemon.state().task(entry.task), &self.settings);
+            let onto = built.links.last().map_or(&built.base, |link| &link.commit);
+            match repository.merge(onto, &entry.head, &message)? {
+                Merge::Merged { commit, tree } => {
+                    built.links.push(Link { task: entry.task, head: entry.head.clone(), commit, tree });
+                }
+                Merge::Conflict { files, .. } if built.links.is_empty() => {
+                    built.conflicts.push((entry.task, texts(&files)))
+                }
+                Merge::Conflict { .. } => {}
+            }
+        }
+        Ok(Outcome::Built(built))
+    }
+
+    pub(super) fn swap(&self, base: &CommitId, links: &[Link]) -> Result<Outcome> {
+        let repository = self.repository()?;
+        let new = links.last().map_or(base, |link| &link.commit);
+        let spent_branches: Vec<(String, CommitId)> = {
+            let state = self.daemon.state();
+            let landing = links.iter().map(|link| state.task(link.task));
+            let with_originals =
+                landing.flat_map(|task| [Some(task), task.remediates().map(|id| state.task(id))]);
+            with_originals.flatten().filter_map(|task| task.branch.clone().zip(task.head.clone())).collect()
+        };
+        Ok(match repository.advance(base, new, &spent_branches)? {
+            Advance::Done { .. } => Outcome::Done,
+            Advance::Moved { .. } => Outcome::TargetMoved,
+            Advance::Blocked(obstacle) => Outcome::Obstructed {
+                tasks: obstructed(&repository, base, links, &obstacle)?,
+                hold: Hold::Checkout { from: base.clone(), to: new.clone(), message: obstacle.message() },
+            },
+        })
+    }
+
+    pub(super) fn watch(&self, holds: &[Hold]) -> Result<Outcome> {
+        let mut gap = FIRST_LOOK;
+        while self.running.pause(gap) {
+            let repository = self.repository()?;
+            for hold in holds {
+                if !still_holds(&repository, hold)? {
+                    return Ok(Outcome::Done);
+                }
+            }
+            gap = (gap + gap / 4).min(LONGEST_BETWEEN_LOOKS);
+        }
+        Ok(Outcome::Interrupted)
+    }
+}
+
+fn still_holds(repository: &Repository, hold: &Hold) -> Result<bool> {
+    let tip = repository.target_tip()?;
+    Ok(match hold {
+        Hold::TargetRed { tree, .. } => repository.tree_of(&tip)? == *tree,
+        Hold::Checkout { from, to, message } => {
+            *from == tip
+                && repository.obstacle(from, to)?.is_some_and(|obstacle| obstacle.message() == *message)
+        }
+    })
+}
+
+/// The tasks that touch the files in the way, so that the others can land without them.
+fn obstructed(
+    repository: &Repository,
+    base: &CommitId,
+    links: &[Link],
+    obstacle: &Obstacle,
+) -> Result<Vec<TaskId>> {
+    let (mut tasks, mut before) = (Vec::new(), base);
+    for link in links {
+        let changed = repository.changed_files(before, &link.commit)?;
+        let touches = |file: &std::path::PathBuf| {
+            changed.iter().any(|ours| ours.starts_with(file) || file.starts_with(ours))
+        };
+        if obstacle.files.iter().any(touches) {
+            tasks.push(link.task);
+        }
+        before = &link.commit;
+    }
+    Ok(if tasks.is_empty() { links.iter().map(|link| link.task).collect() } else { tasks })
+}
+
+/// Records the task, its gates, the verdicts and the approver, as trailers that `git log` can select.
+fn merge_message(task: &Task, settings: &Settings) -> String {
+    let mut message = format!("Merge task {}: {}\n\nMaestro-Task: {}\n", task.id, task.title, task.id);
+    if let Some(original) = task.remediates() {
+        message += &format!("Maestro-Completes: {original}\n");
+    }
+    let Some(attempt) = &task.detail.attempt else { return message };
+    let gates: Vec<String> =
+        attempt.gates.iter().map(|result| format!("{} {}", result.gate, result.outcome)).collect();
+    let unverified =
+        if settings.command(&maestro_rules::Gate::Verify).is_none() { ", not verified" } else { "" };
+    message += &format!("Gates: {}{unverified}\n", gates.join(", "));
+    let mut verdicts: Vec<String> =
+        attempt.reviews.iter().map(|result| format!("{} approved", result.step)).collect();
+    verdicts.sort();
+    if !verdicts.is_empty() {
+        message += &format!("Reviews: {}\n", verdicts.join(", "));
+    }
+    let approver = match attempt.approved_by {
+        Some(maestro_rules::Approver::Settings) => "auto_approve_exec",
+        _ => "a person",
+    };
+    message + &format!("Approved-by: {approver}\nApproved-commit: {}\n", attempt.commit)
+}

@@ -1,0 +1,191 @@
+//! Running an agent, and reading its answer.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use maestro_agents::{Agent, AgentKind, Request};
+use maestro_git::Refs;
+use maestro_rules::{
+    AgentFailure, Answer, CLAUDE_DEFAULT, Complexity, FailureKind, Outcome, Report as Written, Role, RunEnd,
+    RunOrder, Switch, Task, Work as Ordered, chosen_model, fallback_model,
+};
+use maestro_text::Language;
+use maestro_worker::{Job, JobResult, Report, Work};
+
+use super::job::Place;
+use super::{Doing, environment};
+use crate::{Error, Result, lock};
+
+const PROBE_PROMPT: &str =
+    "This only checks that you can be reached. Use no tool, and reply with the word: ready";
+const PROBE_TIMEOUT: Duration = Duration::from_secs(120);
+const PROBE_TURNS: u32 = 2;
+const REFS_FILE: &str = "refs.json";
+
+/// Both reviews share a worktree, and may end at the same moment.
+static REWINDING: Mutex<()> = Mutex::new(());
+
+/// Who does a run.
+struct Cast {
+    agent: Agent,
+    /// `None` leaves the choice to the agent.
+    model: Option<String>,
+}
+
+impl Doing<'_> {
+    fn cast(&self, agent: &str, role: Role, complexity: Complexity) -> Result<Cast> {
+        let agent = self.daemon.config()?.agent(agent).map_err(Error::failed)?;
+        let env = environment(self.daemon, &self.settings);
+        let has_no_default = agent.kind == AgentKind::Claude && agent.configured_model(&env).is_none();
+        let chosen = chosen_model(&self.settings, role, complexity, |name| env.get(name).cloned());
+        Ok(Cast { model: chosen.or_else(|| has_no_default.then(|| CLAUDE_DEFAULT.to_owned())), agent })
+    }
+
+    pub(super) fn run(&self, order: &RunOrder) -> Result<Outcome> {
+        let task = self.task()?;
+        let complexity = task.complexity.unwrap_or(Complexity::Easy);
+        // A run that is under way is seen to its end even if its agent is no longer configured.
+        let cast = self.cast(&order.agent, order.step.role(), complexity);
+        let cast = cast.map(|cast| Cast { model: order.fallback_model.clone().or(cast.model), ..cast });
+        let model = cast.as_ref().ok().and_then(|cast| {
+            cast.model
+                .clone()
+                .or_else(|| cast.agent.configured_model(&environment(self.daemon, &self.settings)))
+        });
+        let is_claude = cast.as_ref().is_ok_and(|cast| cast.agent.kind == AgentKind::Claude);
+        self.running.progress().model.clone_from(&model);
+
+        let describe = || self.describe_run(order, &task, cast?, complexity).map(Some);
+        let Some(report) = self.see_through(describe)? else { return Ok(Outcome::Interrupted) };
+        let mut end = conclude(report, |text| {
+            maestro_prompts::parse(order.step, text, task.depth)
+                .map_err(|fault| AgentFailure::new(FailureKind::InvalidAnswer, Language::English.say(&fault)))
+        });
+        let stand_in =
+            model.as_deref().filter(|_| is_claude).and_then(|model| fallback_model(&self.settings, model));
+        end.fallback_model = stand_in.map(str::to_owned);
+        end.model = end.model.or(model);
+        if self.settings.sandbox == Switch::Off {
+            end.moved_refs = self.moved_refs()?;
+            if let Some(head) = task.head.as_ref().filter(|_| order.step.role() == Role::Reviewer) {
+                let _one_at_a_time = lock(&REWINDING);
+                self.tell_saved(&self.slot(order.slot)?.rewind(head)?);
+            }
+        }
+        Ok(Outcome::Ran(Box::new(end)))
+    }
+
+    fn describe_run(&self, order: &RunOrder, task: &Task, cast: Cast, complexity: Complexity) -> Result<Job> {
+        let prompt = self.prompt(order, task, &cast.agent)?;
+        let request = Request {
+            writes: order.step.writes(),
+            max_turns: order.step.max_turns(complexity),
+            budget_usd: order.budget_usd,
+            schema: maestro_prompts::schema(order.step),
+            resume: order.resume.clone(),
+            ..self.request(cast, self.worktree(order.slot))
+        };
+        if self.settings.sandbox == Switch::Off {
+            let refs = serde_json::to_vec(&self.repository()?.refs()?).unwrap_or_default();
+            std::fs::create_dir_all(self.daemon.home.jobs()).map_err(Error::at(&self.daemon.home.jobs()))?;
+            std::fs::write(self.refs_file(), refs).map_err(Error::at(&self.refs_file()))?;
+        }
+        self.agent_job(request, &order.step.to_string(), prompt, order.step.timeout(&self.settings))
+    }
+
+    /// The least that can be asked of an agent: to read, briefly.
+    fn request(&self, cast: Cast, worktree: std::path::PathBuf) -> Request {
+        Request {
+            agent: cast.agent,
+            worktree,
+            writes: false,
+            sandboxed: self.settings.sandbox == Switch::On,
+            model: cast.model,
+            fallback_model: None,
+            max_turns: PROBE_TURNS,
+            budget_usd: None,
+            schema: None,
+            resume: None,
+        }
+    }
+
+    fn agent_job(&self, request: Request, step: &str, prompt: String, timeout: Duration) -> Result<Job> {
+        let variables =
+            [("MAESTRO_STEP", step.to_owned()), ("MAESTRO_MODEL", request.model.clone().unwrap_or_default())];
+        let variables = variables.map(|(name, value)| (name.to_owned(), value)).into();
+        let agent = request.agent.clone();
+        let place = Place { worktree: request.worktree.clone(), writes: request.writes, agent: Some(&agent) };
+        self.job(place, variables, timeout, Work::Agent { request: Box::new(request), prompt })
+    }
+
+    pub(super) fn probe(&self, agent: &str, role: Role) -> Result<Outcome> {
+        let describe = || {
+            // Codex starts only inside a repository, and no project's files are any of a probe's business.
+            let folder = self.daemon.home.worktrees().join("probe");
+            std::fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
+            self.daemon.git(&self.settings)?.init(&folder)?;
+            let request = self.request(self.cast(agent, role, Complexity::Easy)?, folder);
+            self.agent_job(request, "probe", PROBE_PROMPT.to_owned(), PROBE_TIMEOUT).map(Some)
+        };
+        let Some(report) = self.see_through(describe)? else { return Ok(Outcome::Interrupted) };
+        Ok(Outcome::Ran(Box::new(conclude(report, |text| {
+            Ok(Answer::Report(Written::Written(text.to_owned())))
+        }))))
+    }
+
+    /// Beside the job's folder, whose existence says that the job has started.
+    fn refs_file(&self) -> std::path::PathBuf {
+        self.job_folder().with_extension(REFS_FILE)
+    }
+
+    /// The refs that differ from before the run, other than by Maestro's own doing.
+    fn moved_refs(&self) -> Result<Vec<String>> {
+        let Some(before) = std::fs::read(self.refs_file())
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<Refs>(&bytes).ok())
+        else {
+            return Ok(Vec::new());
+        };
+        let after = self.repository()?.refs()?;
+        let state = self.daemon.state();
+        let task_branches = format!("refs/heads/{}", state.project(self.effect.project).branch_prefix());
+        let swapping = state.effects().flat_map(|effect| match &effect.work {
+            Ordered::Swap { links, .. } => links.last().map(|link| &link.commit),
+            _ => None,
+        });
+        let landed =
+            state.tasks_of(self.effect.project).filter(|task| task.updated_at >= self.effect.started_at);
+        let ours: Vec<&str> =
+            landed.filter_map(|task| task.landed.as_ref()).chain(swapping).map(|id| id.as_str()).collect();
+        let is_ours = |name: &str| {
+            name.starts_with(&task_branches) || after.get(name).is_some_and(|id| ours.contains(&id.as_str()))
+        };
+        let names: std::collections::BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+        Ok(names
+            .into_iter()
+            .filter(|name| before.get(*name) != after.get(*name) && !is_ours(name))
+            .cloned()
+            .collect())
+    }
+}
+
+fn conclude(report: Report, read: impl FnOnce(&str) -> std::result::Result<Answer, AgentFailure>) -> RunEnd {
+    let outcome = match report.result {
+        JobResult::Agent(outcome) => outcome,
+        JobResult::Failed(failure) => {
+            return RunEnd::failed(AgentFailure::new(
+                failure.kind(),
+                Language::English.say(&failure.message()),
+            ));
+        }
+        JobResult::Command { .. } => return RunEnd::failed(AgentFailure::new(FailureKind::WorkerLost, "")),
+    };
+    let by_sandbox = report.denials.iter().map(|denial| Language::English.say_with_hint(&denial.message()));
+    RunEnd {
+        usage: outcome.usage,
+        model: outcome.model,
+        conversation: outcome.conversation,
+        denials: outcome.denials.into_iter().chain(by_sandbox).collect(),
+        ..RunEnd::of(outcome.answer.and_then(|text| read(&text)))
+    }
+}

@@ -1,0 +1,122 @@
+//! Readying a worktree for a task, and taking it back.
+
+use std::path::Path;
+
+use maestro_git::{OnConflict, Position, Saved, Slot, Synced};
+use maestro_rules::{Argument, CommitId, Conflict, Outcome, Prepared, Resolution, SlotId, Syncing, message};
+
+use super::{Doing, text, texts};
+use crate::{Error, Result};
+
+const ROOM_WANTED: u64 = 256 << 20;
+/// On a small disk, this share of it is enough.
+const SMALLEST_SHARE: u64 = 20;
+
+/// Holds new work back while the disk is nearly full, so that what is running can still finish.
+pub(crate) fn require_room(path: &Path) -> Result<()> {
+    let disk = rustix::fs::statvfs(path).map_err(|errno| Error::at(path)(errno.into()))?;
+    let (free, size) =
+        (disk.f_bavail.saturating_mul(disk.f_frsize), disk.f_blocks.saturating_mul(disk.f_frsize));
+    if free < ROOM_WANTED.min(size / SMALLEST_SHARE) {
+        return Err(Error::transient(message!("daemon.low_disk", path = path.display(), free = free >> 20)));
+    }
+    Ok(())
+}
+
+impl Doing<'_> {
+    /// Puts the slot at that position, with its submodules and the files that `copy` names.
+    pub(super) fn acquire(&self, slot: SlotId, position: Position<'_>) -> Result<(Slot, CommitId)> {
+        require_room(self.daemon.home.path())?;
+        let slot = self.slot(slot)?;
+        let acquired = slot.acquire(position, self.settings.submodules)?;
+        self.tell_saved(&acquired.saved);
+        slot.copy(&self.settings.copy)?;
+        Ok((slot, acquired.head))
+    }
+
+    pub(super) fn prepare(
+        &self,
+        slot: SlotId,
+        branch: Option<&str>,
+        start: Option<&CommitId>,
+        sync: &Syncing,
+    ) -> Result<Outcome> {
+        let repository = self.daemon.ready_repository(self.effect.project)?;
+        let tip = repository.target_tip()?;
+        let position = match branch {
+            Some(name) => Position::Branch { name, start: start.unwrap_or(&tip) },
+            None => Position::Detached(&tip),
+        };
+        let (slot, before) = self.acquire(slot, position)?;
+        let task = self.task()?;
+        let message = task.commit_message(&self.settings);
+        let is_behind = *sync != Syncing::Skip && !repository.is_ancestor(&tip, &before)?;
+        if *sync == Syncing::UnlessDrifted && is_behind && !task.scope.is_empty() {
+            let is_in_scope = task.scope.matcher();
+            let mut files = texts(&repository.drift(&tip, &before)?);
+            files.retain(|file| is_in_scope(file));
+            if !files.is_empty() {
+                return Ok(Outcome::Drifted { files, conflicts: false });
+            }
+        }
+        let synced = match sync {
+            Syncing::Revert(commit) => slot.revert(commit, &message, OnConflict::Leave)?,
+            Syncing::Always => slot.sync(&tip, &message, OnConflict::Leave)?,
+            Syncing::UnlessDrifted if is_behind => slot.sync(&tip, &message, OnConflict::Report)?,
+            _ => Synced::Clean { head: before.clone() },
+        };
+        let (head, conflict) = match synced {
+            Synced::Clean { head } => (head, None),
+            Synced::Conflict { files } if *sync == Syncing::UnlessDrifted => {
+                return Ok(Outcome::Drifted { files: texts(&files), conflicts: true });
+            }
+            Synced::Conflict { files } => {
+                let ours = repository.tip(branch.unwrap_or_default())?.unwrap_or_else(|| before.clone());
+                let theirs = (*sync == Syncing::Always).then(|| tip.clone());
+                (
+                    ours.clone(),
+                    Some(Conflict { ours, theirs, files: texts(&files), progress: Resolution::Open }),
+                )
+            }
+        };
+        let is_just_the_merge =
+            conflict.is_none() && (head == tip || repository.parents(&head)?.contains(&before));
+        let committed_leftovers = head != before && !is_just_the_merge;
+        let base = if head == tip { tip } else { repository.merge_base(&tip, &head)? };
+        Ok(Outcome::Prepared(Prepared { head, base, conflict, committed_leftovers }))
+    }
+
+    pub(super) fn release(&self, slot: SlotId, drop_empty_branch: bool) -> Result<Outcome> {
+        self.tell_saved(&self.slot(slot)?.release()?);
+        let repository = self.repository()?;
+        if let Some(branch) = self.task()?.branch.filter(|_| drop_empty_branch)
+            && let Some(tip) = repository.tip(&branch)?
+            && repository.is_ancestor(&tip, &repository.target_tip()?)?
+        {
+            repository.delete_branch(&branch, &tip)?;
+        }
+        Ok(Outcome::Done)
+    }
+
+    pub(super) fn remove(&self, slot: SlotId) -> Result<Outcome> {
+        let removed = self.slot(slot)?.remove()?;
+        self.tell_saved(&removed.saved);
+        if removed.leftovers.is_empty() {
+            return Ok(Outcome::Done);
+        }
+        let (path, files) = (text(&self.worktree(slot)), Argument::list(texts(&removed.leftovers)));
+        Ok(Outcome::Failed(message!("daemon.leftovers", path = path, files = files)))
+    }
+
+    pub(super) fn tell_saved(&self, saved: &Saved) {
+        if saved.is_empty() {
+            return;
+        }
+        let places = Argument::list(saved.refs.iter().cloned().chain(texts(&saved.folders)));
+        let (project, task) = (self.effect.project, self.effect.task);
+        // The work is safe whether or not the notice can be stored.
+        let _ = self
+            .daemon
+            .tell(move |turn| turn.notify(project, task, message!("daemon.saved", places = places)));
+    }
+}

@@ -1,0 +1,84 @@
+//! A task's diff.
+
+use std::path::PathBuf;
+
+use maestro_api::{DiffQuery, DiffResponse, FileStatus, FileView, PatchResponse};
+use maestro_git::{Change, Diff, FileChange, Patch};
+use maestro_rules::{CommitId, Refusal, TaskId, is_lock_file, message};
+
+use crate::effects::text;
+use crate::{Daemon, Result};
+
+const MOST_PATCH_BYTES: u64 = 8 << 20;
+const CONTEXT_LINES: u32 = 3;
+
+impl Daemon {
+    fn open_diff(&self, id: TaskId, query: &DiffQuery) -> Result<(Diff, CommitId)> {
+        let task = self.state().find_task(id)?.clone();
+        let attempts = self.reader().attempts(id)?;
+        // Only the task's own commits, so that this is no way to read the rest of the repository.
+        let attempt = |wanted: &String| {
+            let found = attempts
+                .iter()
+                .rev()
+                .find(|attempt| !wanted.is_empty() && attempt.commit.as_str().starts_with(wanted));
+            found.ok_or_else(|| {
+                Refusal::not_found(message!("daemon.unknown_commit", commit = wanted, id = id))
+            })
+        };
+        let (base, head) = match query.to.as_ref().map(attempt).transpose()? {
+            Some(attempt) => (attempt.base.clone(), attempt.commit.clone()),
+            None => (task.base.zip(task.head)).ok_or_else(|| {
+                Refusal::conflict(message!("daemon.no_change_yet", id = id, status = task.status))
+            })?,
+        };
+        let from =
+            query.from.as_ref().map(attempt).transpose()?.map_or(base, |attempt| attempt.commit.clone());
+        Ok((self.repository(task.project)?.diff(&from, &head)?, head))
+    }
+
+    pub fn diff(&self, id: TaskId, query: &DiffQuery) -> Result<DiffResponse> {
+        let (diff, to) = self.open_diff(id, query)?;
+        let summary = diff.summary()?;
+        Ok(DiffResponse {
+            from: diff.base().clone(),
+            to,
+            stat: summary.stat(),
+            files: summary.files.iter().map(view).collect(),
+        })
+    }
+
+    pub fn patch(&self, id: TaskId, query: &DiffQuery) -> Result<PatchResponse> {
+        let (diff, to) = self.open_diff(id, query)?;
+        let files: Vec<PathBuf> = query.file.iter().chain(&query.old_file).map(PathBuf::from).collect();
+        let mut bytes = Vec::new();
+        let truncated = diff.patch(
+            Patch { files: &files, context: CONTEXT_LINES, most_bytes: MOST_PATCH_BYTES },
+            &mut bytes,
+        )?;
+        Ok(PatchResponse {
+            from: diff.base().clone(),
+            to,
+            patch: String::from_utf8_lossy(&bytes).into_owned(),
+            truncated,
+        })
+    }
+}
+
+fn view(file: &FileChange) -> FileView {
+    let path = text(&file.path);
+    FileView {
+        generated: file.generated || is_lock_file(&path),
+        path,
+        old_path: file.old_path.as_deref().map(text),
+        status: match file.change {
+            Change::Added => FileStatus::Added,
+            Change::Deleted => FileStatus::Deleted,
+            Change::Renamed => FileStatus::Renamed,
+            Change::Modified | Change::Retyped => FileStatus::Modified,
+        },
+        added: file.added,
+        removed: file.removed,
+        binary: file.binary,
+    }
+}

@@ -1,0 +1,8 @@
+//! Requests that only look. None of them waits for the loop.
+
+mod change;
+mod doctor;
+mod export;
+mod history;
+mod project;
+mod task;
