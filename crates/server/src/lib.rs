@@ -1,16 +1,10 @@
-//! HTTP routes and authentication.
+//! The daemon's HTTP API: routes, authentication, and the life of the process that serves them.
 
-use maestro_api::{DaemonInfo, Home};
-use maestro_rules::Message;
+mod app;
+mod failure;
+mod guard;
+mod routes;
+mod serve;
 
-#[derive(Debug)]
-pub enum ServeError {
-    /// Another daemon holds the lock.
-    AlreadyRunning,
-    Failed(Message),
-}
-
-/// Runs the daemon until it is stopped.
-pub fn serve(_home: Home, _build: String, _on_ready: impl FnOnce(&DaemonInfo)) -> Result<(), ServeError> {
-    Err(ServeError::AlreadyRunning)
-}
+pub use routes::openapi;
+pub use serve::{ServeError, serve};
