@@ -21,4 +21,4 @@ pub use job::{Job, Work};
 pub use log::{LogPage, read_log};
 pub use report::{JobFailure, JobResult, Progress, Record, Report};
 pub use runner::{LocalRunner, Runner};
-pub use work::work;
+pub use work::{detach, work};

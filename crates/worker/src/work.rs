@@ -46,12 +46,12 @@ pub fn work(folder: &Path) -> ExitCode {
     }
 }
 
-/// Lets go of all that came from the daemon: its session, its descriptors and the signals it ignores.
-fn detach() -> io::Result<()> {
+/// Lets go of all that came from the parent: its session, its descriptors and the signals it ignores.
+///
+/// It must be called before anything opens a file or starts a thread.
+pub fn detach() -> io::Result<()> {
     rustix::process::setsid()?;
     std::env::set_current_dir("/")?;
-    #[cfg(target_os = "linux")]
-    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     let names = fs::read_dir("/dev/fd")?.flatten().map(|entry| entry.file_name());
     let inherited: Vec<i32> =
         names.filter_map(|name| name.to_str()?.parse().ok()).filter(|&fd| fd > 2).collect();
@@ -69,6 +69,8 @@ fn detach() -> io::Result<()> {
 }
 
 fn do_job(folder: &Folder) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     // In this order, so that a request to stop is either heard or found, and an outbox implies a listener.
     let control = make_fifo(&folder.control(), OFlags::empty())?;
     let job: Job = serde_json::from_slice(&fs::read(folder.job())?)?;
