@@ -3,15 +3,21 @@
 //! Every path is under `/api` and needs `Authorization: Bearer TOKEN`. Each type names its route.
 
 mod change;
+mod client;
 mod daemon;
+mod events;
 mod home;
+mod presence;
 mod project;
 mod stream;
 mod task;
 
 pub use change::*;
+pub use client::{Client, ClientError};
 pub use daemon::*;
+pub use events::{Events, Notification};
 pub use home::Home;
+pub use presence::Presence;
 pub use project::*;
 pub use stream::*;
 pub use task::*;

@@ -1,0 +1,88 @@
+mod stage;
+
+use std::time::Instant;
+
+use maestro_api::{AddParams, Client, InitParams, Level, TasksQuery};
+use maestro_rules::{Dependency, NewTask, ProjectId, TaskId, message};
+use maestro_text::inert;
+
+use self::stage::Stage;
+use super::init;
+use crate::context::Context;
+use crate::exit::{Exit, Result};
+use crate::follow::{Ending, Follower};
+use crate::render::style::{bold, lines, section};
+use crate::render::{task, units};
+use crate::{interrupt, launch, output};
+
+/// Each title, and the name of its files. The scripted agent knows the tasks by their place here.
+const TASKS: [(&str, &str); 4] = [
+    ("Add slugify, which turns a title into a URL slug", "slugify"),
+    ("Add is_leap_year", "leap_year"),
+    ("Add repeat, which prints a text several times", "repeat"),
+    ("Add a kit command that offers all three", "kit"),
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Keep the repository and its Maestro home, to look around afterwards
+    #[arg(long)]
+    keep: bool,
+    /// Run unconfined, on a system that has no sandbox
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result {
+    let (start, follower) = (Instant::now(), Follower::new());
+    interrupt::handle(follower.interrupter());
+    output::note(&format!("{}\n{}\n", bold(say!("demo.title")), say!("demo.introduction")));
+    let stage = Stage::set(args.keep)?;
+    let client = launch::bystander(stage.home());
+
+    let sandbox = if args.no_sandbox { "off" } else { "on" };
+    let config = Some(format!("{}sandbox = \"{sandbox}\"\n", include_str!("settings.toml")));
+    let path = stage.repository().to_string_lossy().into_owned();
+    let init = client.init(&InitParams { path, target: None, config, search_path: init::search_path() })?;
+    if let Some(obstacle) = init.notes.iter().find(|note| note.level == Level::Error) {
+        return Err(message!("demo.cannot_run", cause = crate::words::words(&obstacle.message)).into());
+    }
+    let project = init.project.id;
+    let ids = add_tasks(&client, project)?;
+    match follower.follow(&client, project, &ids, init.project.last_event, false)? {
+        Ending::Finished => {}
+        Ending::Interrupted => return Ok(Exit::Interrupted),
+        Ending::NeedsPerson(tasks) => {
+            output::note(&lines(tasks.iter().map(task::brief)));
+            return Err(message!("demo.stuck").into());
+        }
+    }
+
+    let log = stage.run("git", &["log", "--graph", "--oneline", "--no-decorate"])?;
+    let tests = stage.run("sh", &["test.sh"])?;
+    let tasks = client.tasks(&TasksQuery { project: Some(project), unfinished: None })?;
+    let result = serde_json::json!({ "scripted": true, "tasks": tasks, "log": log, "tests": tests });
+    output::note("");
+    context.answer(&result, |_| {
+        let end = say!("demo.end", count = tasks.len(), time = units::duration(start.elapsed()));
+        [section("$ git log --graph --oneline", &inert(&log)), section("$ sh test.sh", &inert(&tests)), end]
+            .join("\n\n")
+    })
+}
+
+/// The last depends on all the others.
+fn add_tasks(client: &Client, project: ProjectId) -> Result<Vec<TaskId>> {
+    let mut ids = Vec::new();
+    for (title, name) in TASKS {
+        let is_last = ids.len() + 1 == TASKS.len();
+        let deps = ids.iter().filter(|_| is_last).copied().map(Dependency::Task).collect();
+        let scope = vec![format!("src/{name}.sh"), format!("tests/{name}_test.sh")];
+        ids.push(
+            client
+                .add(&AddParams { project, task: NewTask { deps, scope, ..NewTask::titled(title) } })?
+                .summary
+                .id,
+        );
+    }
+    Ok(ids)
+}

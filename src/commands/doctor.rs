@@ -1,0 +1,13 @@
+use maestro_api::{DoctorQuery, Level};
+
+use crate::context::Context;
+use crate::exit::{Exit, Result};
+use crate::render::project::diagnosis;
+use crate::render::style::lines;
+
+pub fn run(context: &Context) -> Result {
+    let project = context.project_if_any()?.map(|project| project.id);
+    let diagnoses = context.client()?.doctor(&DoctorQuery { project })?;
+    context.answer(&diagnoses, |diagnoses| lines(diagnoses.iter().map(diagnosis)))?;
+    Ok(if diagnoses.iter().any(|found| found.level == Level::Error) { Exit::Failed } else { Exit::Done })
+}

@@ -1,0 +1,62 @@
+use maestro_api::{AddParams, InitParams, ProjectView};
+use maestro_rules::{Message, NewTask, Release, Scope, Status, message, validate_title};
+
+use super::{add, init};
+use crate::context::Context;
+use crate::exit::{Exit, Result};
+use crate::follow::{Ending, Follower};
+use crate::render::style::{lines, with_hint};
+use crate::render::{project, task};
+use crate::{interrupt, output};
+
+pub fn run(context: &Context, args: add::Args) -> Result {
+    let new = args.into_task(Release::Started)?;
+    let project = prepare_project(context, &new)?;
+    let client = context.client()?;
+    let id = client.add(&AddParams { project: project.id, task: new })?.summary.id;
+
+    let follower = Follower::new();
+    let erase = follower.eraser();
+    interrupt::handle(move || {
+        erase();
+        output::note(&format!("\n{}", with_hint(&message!("follow.left_running", id = id))));
+        interrupt::exit();
+    });
+    let asks = output::is_attended() && !context.json;
+    let ending = follower.follow(client, project.id, &[id], project.last_event, asks)?;
+
+    let task = client.task(id)?;
+    output::note("");
+    context.answer(&task, |task| match &ending {
+        Ending::NeedsPerson(unfinished) => lines(unfinished.iter().map(task::brief)),
+        _ => task::brief(&task.summary),
+    })?;
+    Ok(match task.summary.status {
+        Status::Done => Exit::Done,
+        Status::Cancelled => Exit::Failed,
+        _ => Exit::NeedsPerson,
+    })
+}
+
+fn prepare_project(context: &Context, new: &NewTask) -> Result<ProjectView> {
+    // A task that would be refused must not leave the repository registered.
+    validate(new)?;
+    let is_known = context.project_if_any()?.is_some();
+    if !is_known && !new.deps.is_empty() {
+        return context.project();
+    }
+    let search_path = init::search_path().filter(|_| !is_known);
+    let init =
+        context.client()?.init(&InitParams { path: context.folder()?, search_path, ..Default::default() })?;
+    let text =
+        if init.is_new { project::choices(&init) } else { lines(init.notes.iter().map(project::diagnosis)) };
+    if !text.is_empty() {
+        output::note(&format!("{text}\n"));
+    }
+    Ok(init.project)
+}
+
+fn validate(new: &NewTask) -> Result<(), Message> {
+    validate_title(&new.title)?;
+    Scope::parse(&new.scope).map(drop)
+}

@@ -1,0 +1,37 @@
+use std::env;
+use std::process::Command;
+
+use maestro_rules::message;
+
+use super::answer_briefly;
+use super::arguments::OneTask;
+use crate::context::Context;
+use crate::exit::Result;
+use crate::{interrupt, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    task: OneTask,
+    /// Open `$SHELL` and not the agent's conversation; without a terminal it reads commands from standard input
+    #[arg(long)]
+    shell: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result {
+    let (client, id) = (context.client()?, args.task.id);
+    let takeover = client.take_over(id)?;
+    let conversation =
+        takeover.conversation.filter(|_| !args.shell && output::is_attended()).unwrap_or_default();
+    let shell = env::var("SHELL").ok().filter(|shell| !shell.is_empty()).unwrap_or_else(|| "sh".to_owned());
+    let (program, arguments) = conversation.split_first().unwrap_or((&shell, &[]));
+    output::note(&say!("cli.taken_over", id = id, program = program, worktree = &takeover.worktree));
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(&takeover.worktree).env("PWD", &takeover.worktree);
+    if context.json {
+        command.stdout(std::io::stderr());
+    }
+    interrupt::in_foreground(&mut command)
+        .map_err(|cause| message!("cli.takeover_failed", id = id, program = program, cause = cause))?;
+    answer_briefly(context, &client.resume(id)?)
+}

@@ -1,0 +1,203 @@
+//! Follows tasks, with their subtasks and remediations, until they finish or need a person.
+
+mod approval;
+mod live;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
+
+use maestro_api::{
+    Client, ClientError, EventNotification, EventsQuery, Notification, TaskSummary, TasksQuery, WaitParams,
+};
+use maestro_rules::{Kind, Outlook, ProjectId, Status, TaskId, What};
+
+use self::approval::Answer;
+use self::live::Live;
+use crate::exit::Result;
+
+/// Past this many unread signals the event stream is left to wait, as it is while a person thinks.
+const BACKLOG: usize = 256;
+
+enum Signal {
+    Heard(Result<Notification, ClientError>),
+    /// The daemon said that the tasks no longer move.
+    Rested,
+    Interrupted,
+}
+
+pub enum Ending {
+    Finished,
+    /// With the tasks that are not finished.
+    NeedsPerson(Vec<TaskSummary>),
+    Interrupted,
+}
+
+pub struct Follower {
+    live: Live,
+    sender: SyncSender<Signal>,
+    signals: Receiver<Signal>,
+}
+
+impl Follower {
+    pub fn new() -> Self {
+        let (sender, signals) = mpsc::sync_channel(BACKLOG);
+        Self { live: Live::new(), sender, signals }
+    }
+
+    /// Makes [`follow`](Self::follow) return, from any thread.
+    pub fn interrupter(&self) -> impl Fn() + Send + use<> {
+        let sender = self.sender.clone();
+        move || drop(sender.send(Signal::Interrupted))
+    }
+
+    /// Takes the live lines off the screen, from any thread.
+    pub fn eraser(&self) -> impl Fn() + Send + use<> {
+        self.live.eraser()
+    }
+
+    /// Shows what happens to `roots` after the event `after`. If `asks`, the person is asked at each approval.
+    pub fn follow(
+        self,
+        client: &Client,
+        project: ProjectId,
+        roots: &[TaskId],
+        after: u64,
+        asks: bool,
+    ) -> Result<Ending> {
+        let query = EventsQuery {
+            project: Some(project),
+            after: Some(after),
+            follow: Some(true),
+            ..Default::default()
+        };
+        let (mut events, sender) = (client.events(&query)?, self.sender.clone());
+        thread::spawn(move || events.try_for_each(|heard| sender.send(Signal::Heard(heard))).is_ok());
+        let family = roots.iter().map(|&id| (id, Status::Init)).collect();
+        Following {
+            follower: self,
+            client,
+            project,
+            roots,
+            asks,
+            family,
+            seen: after,
+            undecided: VecDeque::new(),
+        }
+        .run()
+    }
+}
+
+struct Following<'a> {
+    follower: Follower,
+    client: &'a Client,
+    project: ProjectId,
+    roots: &'a [TaskId],
+    asks: bool,
+    family: BTreeMap<TaskId, Status>,
+    /// The last event shown.
+    seen: u64,
+    undecided: VecDeque<TaskId>,
+}
+
+impl Following<'_> {
+    fn run(mut self) -> Result<Ending> {
+        self.await_rest();
+        while let Ok(signal) = self.follower.signals.recv() {
+            match signal {
+                Signal::Interrupted => break,
+                Signal::Heard(heard) => self.hear(heard?)?,
+                Signal::Rested => {
+                    let outlook = self.outlook()?;
+                    self.catch_up()?;
+                    match outlook {
+                        Outlook::Finished => return Ok(Ending::Finished),
+                        Outlook::NeedsPerson if self.undecided.is_empty() => return self.needs_person(),
+                        _ => self.await_rest(),
+                    }
+                }
+            }
+            if !self.undecided.is_empty() {
+                self.catch_up()?;
+            }
+            while let Some(id) = self.undecided.pop_front() {
+                if self.follower.live.set_aside(|| approval::ask(self.client, id))? == Answer::Left {
+                    return self.needs_person();
+                }
+            }
+        }
+        Ok(Ending::Interrupted)
+    }
+
+    fn await_rest(&self) {
+        let (client, project, sender) = (self.client.clone(), self.project, self.follower.sender.clone());
+        let params = WaitParams { ids: self.roots.to_vec(), timeout_ms: None };
+        thread::spawn(move || {
+            let rested = client.wait(project, &params);
+            sender.send(rested.map_or_else(|error| Signal::Heard(Err(error)), |_| Signal::Rested)).is_ok()
+        });
+    }
+
+    /// The outlook now, since a decision may have been made after the tasks came to rest.
+    fn outlook(&self) -> Result<Outlook> {
+        let params = WaitParams { ids: self.roots.to_vec(), timeout_ms: Some(0) };
+        Ok(self.client.wait(self.project, &params)?.outlook)
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        let (project, after) = (Some(self.project), Some(self.seen));
+        let query = EventsQuery { project, after, follow: Some(false), ..Default::default() };
+        self.client.events(&query)?.try_for_each(|heard| self.hear(heard?))
+    }
+
+    fn needs_person(&self) -> Result<Ending> {
+        let mut tasks =
+            self.client.tasks(&TasksQuery { project: Some(self.project), unfinished: Some(true) })?;
+        tasks.retain(|task| self.family.contains_key(&task.id));
+        Ok(Ending::NeedsPerson(tasks))
+    }
+
+    fn hear(&mut self, notification: Notification) -> Result<()> {
+        match notification {
+            Notification::Activity(activity) => self.follower.live.show_activity(&activity),
+            Notification::Event(event) if event.id > self.seen => self.take_in(&event)?,
+            Notification::Event(_) => {}
+        }
+        Ok(())
+    }
+
+    fn take_in(&mut self, notification: &EventNotification) -> Result<()> {
+        self.seen = notification.id;
+        let event = &notification.event;
+        let is_ours = match (event.task, &event.what) {
+            (Some(id), What::TaskAdded { .. }) if !self.family.contains_key(&id) => self.adopt(id)?,
+            (Some(id), _) => self.family.contains_key(&id),
+            (None, What::GateStarted { .. } | What::GateEnded { .. }) => {
+                self.family.values().any(|status| *status == Status::Landing)
+            }
+            (None, _) => true,
+        };
+        if !is_ours {
+            return Ok(());
+        }
+        if let (Some(id), What::StatusChanged { to, .. }) = (event.task, &event.what) {
+            self.family.insert(id, *to);
+            self.undecided.retain(|other| *other != id);
+            self.undecided.extend((self.asks && to.awaits_approval()).then_some(id));
+        }
+        self.follower.live.show(event);
+        Ok(())
+    }
+
+    /// Takes in a new task if it exists for the sake of one that is followed.
+    fn adopt(&mut self, id: TaskId) -> Result<bool> {
+        let task = self.client.task(id)?;
+        let origin = match task.kind {
+            Kind::Remediation { original } => Some(original),
+            _ => task.summary.parent,
+        };
+        let is_ours = origin.is_some_and(|origin| self.family.contains_key(&origin));
+        self.family.extend(is_ours.then_some((id, Status::Init)));
+        Ok(is_ours)
+    }
+}
