@@ -33,7 +33,13 @@ impl Context {
         }
         let home = self.home()?;
         launch::ensure(&home)?;
-        Ok(self.client.get_or_init(|| Client::new(home, launch::rejoin)))
+        Ok(self.client.get_or_init(|| Client::new(home, launch::revive)))
+    }
+
+    /// For watching. It does not undo a `daemon stop`.
+    pub fn watching_client(&self) -> Result<Client> {
+        self.client()?;
+        Ok(Client::new(self.home()?, launch::rejoin))
     }
 
     /// The folder that selects the project.

@@ -52,14 +52,19 @@ pub fn ensure(home: &Home) -> Result<DaemonInfo, Message> {
     start(home, |_| {})
 }
 
-/// For a command that has lost its daemon. One that died is started again, and one that was stopped is waited for.
+/// For a command whose daemon went away. It takes any build, so that two builds never replace each other in turns.
+pub fn revive(home: &Home) -> Result<DaemonInfo, Message> {
+    take_turn(home).and_then(|_turn| start(home, |_| {}))
+}
+
+/// As [`revive`], except that a daemon that was stopped on purpose is waited for.
 pub fn rejoin(home: &Home) -> Result<DaemonInfo, Message> {
     const RESTART_TIME: Duration = Duration::from_secs(2);
     let mut tell_at = Some(Instant::now() + RESTART_TIME);
     loop {
         match presence(home)? {
             Presence::Listening(daemon) => return Ok(daemon),
-            Presence::Died => return take_turn(home).and_then(|_turn| start(home, |_| {})),
+            Presence::Died => return revive(home),
             Presence::Stopped if !home.state().exists() => return Err(not_running()),
             Presence::Stopped | Presence::Changing => {}
         }

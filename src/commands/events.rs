@@ -27,7 +27,7 @@ pub fn run(context: &Context, args: Args) -> Result {
     let after = args.tail.is_none().then_some(0);
     let query = EventsQuery { project, task: args.id, after, tail: args.tail, follow: Some(args.follow) };
     let mut json = context.json.then(|| JsonSeries::new(args.follow));
-    for heard in context.client()?.events(&query)? {
+    for heard in context.watching_client()?.events(&query)? {
         let Notification::Event(notification) = heard? else { continue };
         match &mut json {
             Some(json) => json.push(&notification)?,

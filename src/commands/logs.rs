@@ -26,7 +26,7 @@ struct Part<'a> {
 }
 
 pub fn run(context: &Context, args: Args) -> Result {
-    let (client, id) = (context.client()?, args.task.id);
+    let (client, id) = (&context.watching_client()?, args.task.id);
     let mut json = context.json.then(|| JsonSeries::new(args.follow));
     // Opened first, so that nothing happens unheard between reading the task and listening.
     let query = EventsQuery { task: Some(id), tail: Some(1), follow: Some(true), ..EventsQuery::default() };

@@ -23,7 +23,7 @@ pub fn run(context: &Context, args: add::Args) -> Result {
         interrupt::exit();
     });
     let asks = output::is_attended() && !context.json;
-    let ending = follower.follow(client, project.id, &[id], project.last_event, asks)?;
+    let ending = follower.follow(&context.watching_client()?, project.id, &[id], project.last_event, asks)?;
 
     let task = client.task(id)?;
     output::note("");

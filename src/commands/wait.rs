@@ -31,7 +31,7 @@ fn seconds(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(context: &Context, Args { ids, timeout }: Args) -> Result {
-    let (project, client) = (context.project_of(ids.first().copied())?, context.client()?.clone());
+    let (project, client) = (context.project_of(ids.first().copied())?, context.watching_client()?);
     let timeout_ms = timeout.and_then(|timeout| timeout.as_millis().try_into().ok());
     let (sender, answers) = mpsc::channel();
     thread::spawn(move || sender.send(client.wait(project, &WaitParams { ids, timeout_ms })).is_ok());

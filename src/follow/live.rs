@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use maestro_api::ActivityNotification;
-use maestro_rules::{EffectId, Event, GateResult, Role, RunStatus, Status, TaskId, What};
+use maestro_rules::{EffectId, Event, GateResult, Message, Role, RunStatus, Status, TaskId, What};
 use maestro_text::inert_line;
 
 use crate::output;
@@ -44,7 +44,6 @@ impl Live {
 
     /// Leaves the terminal to `action`. No lock is held meanwhile, so an interrupt is still handled.
     pub fn set_aside<T>(&self, action: impl FnOnce() -> T) -> T {
-        self.screen.suspend(|| {});
         self.eraser()();
         let result = action();
         self.screen.set_draw_target(ProgressDrawTarget::stderr());
@@ -53,11 +52,15 @@ impl Live {
 
     pub fn show_activity(&self, activity: &ActivityNotification) {
         let Some(step) = self.steps.get(&activity.run) else { return };
+        // That is an answer, which is shown once it has been read.
+        if activity.text.starts_with("```") || activity.text.starts_with('{') {
+            return;
+        }
         let text = dim(inert_line(&activity.text));
-        if self.screen.is_hidden() {
-            self.print(step.task, &format!("  {text}"));
-        } else {
+        if !self.screen.is_hidden() {
             step.line.set_message(for_screen(&text));
+        } else if !step.is_gate {
+            self.print(step.task, &format!("  {text}"));
         }
     }
 
@@ -91,7 +94,7 @@ impl Live {
             What::StatusChanged { from: Status::Landing, to: Status::Ready, reason: Some(reason) } => {
                 self.print(task, &Mark::Failed.before(words(reason)));
             }
-            What::StatusChanged { to: Status::Failed, reason: Some(reason), .. } => {
+            What::StatusChanged { to: Status::Failed, reason: Some(reason), .. } if !is_on_screen(reason) => {
                 self.print(
                     task,
                     &Mark::Caution.before(say!("follow.attempt_failed", cause = reason.clone())),
@@ -146,6 +149,12 @@ impl Underway {
             _ => false,
         }
     }
+}
+
+/// Whether the line of a gate, review or run has given this reason already.
+fn is_on_screen(reason: &Message) -> bool {
+    matches!(&*reason.key, "attempt.gate_red" | "attempt.rejected_by_review")
+        || reason.key.starts_with("failure.")
 }
 
 fn for_screen(text: &str) -> String {

@@ -6,7 +6,7 @@ cat >/dev/null
 # Names an action, and takes long enough over it for a person to read.
 act() {
     echo "$1"
-    sleep 0.6
+    sleep 0.75
 }
 
 write() {

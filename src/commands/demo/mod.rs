@@ -58,15 +58,19 @@ pub fn run(context: &Context, args: Args) -> Result {
         }
     }
 
-    let log = stage.run("git", &["log", "--graph", "--oneline", "--no-decorate"])?;
+    let log = stage.run("git", &["log", "--first-parent", "--oneline", "--no-decorate"])?;
     let tests = stage.run("sh", &["test.sh"])?;
     let tasks = client.tasks(&TasksQuery { project: Some(project), unfinished: None })?;
     let result = serde_json::json!({ "scripted": true, "tasks": tasks, "log": log, "tests": tests });
     output::note("");
     context.answer(&result, |_| {
         let end = say!("demo.end", count = tasks.len(), time = units::duration(start.elapsed()));
-        [section("$ git log --graph --oneline", &inert(&log)), section("$ sh test.sh", &inert(&tests)), end]
-            .join("\n\n")
+        [
+            section("$ git log --first-parent --oneline", &inert(&log)),
+            section("$ sh test.sh", &inert(&tests)),
+            end,
+        ]
+        .join("\n\n")
     })
 }
 
