@@ -1,0 +1,6 @@
+//! Behaviour through the real binary, real git and real SQLite. Every agent here is scripted.
+
+#![allow(clippy::unwrap_used)]
+
+mod main_job;
+mod rig;
