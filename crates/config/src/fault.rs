@@ -40,7 +40,8 @@ impl Document {
 
 /// Puts serde's complaint in a person's words.
 pub(crate) fn explain(error: &serde_path_to_error::Error<toml::de::Error>) -> Message {
-    let (key, text) = (error.path().to_string(), error.inner().message());
+    // A role or a complexity is not a string, and so is a `?` in the path.
+    let (key, text) = (error.path().to_string().replace(".?", ".*"), error.inner().message());
     let (found, expected) = text.rsplit_once(", expected ").unwrap_or((text, ""));
     let choices: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
     let named = |prefix| found.strip_prefix(prefix).map(|name: &str| name.trim_matches('`'));

@@ -118,3 +118,74 @@ fn remove_if_there(path: &Path) -> io::Result<()> {
     fs::remove_file(path)
         .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    /// Larger than the page cache, so that part of it reaches the disk before it commits.
+    const SECOND: &str =
+        "UPDATE counters SET effects_started = 8; CREATE TABLE more AS SELECT zeroblob(2000000)";
+
+    fn with(second: M<'static>) -> Vec<M<'static>> {
+        [MIGRATIONS, &[second]].concat()
+    }
+
+    fn current_file() -> (tempfile::TempDir, PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("maestro.db");
+        open(&path, MIGRATIONS).unwrap().execute("UPDATE counters SET effects_started = 7", []).unwrap();
+        (folder, path)
+    }
+
+    fn counter(path: &Path, migrations: &[M]) -> u32 {
+        open(path, migrations).unwrap().query_row("SELECT * FROM counters", [], |row| row.get(0)).unwrap()
+    }
+
+    fn backup_of(path: &Path) -> PathBuf {
+        beside(path, &format!(".v{}.backup", MIGRATIONS.len()))
+    }
+
+    #[test]
+    fn a_migration_follows_a_backup_that_the_older_version_opens() {
+        let (_folder, path) = current_file();
+        assert!(!backup_of(&path).exists());
+        assert_eq!(counter(&path, &with(M::up(SECOND))), 8);
+        assert_eq!(counter(&backup_of(&path), MIGRATIONS), 7);
+    }
+
+    #[test]
+    fn a_failing_migration_undoes_those_before_it() {
+        let (_folder, path) = current_file();
+        let migrations = [with(M::up(SECOND)), vec![M::up("DROP TABLE missing")]].concat();
+        assert!(matches!(open(&path, &migrations), Err(StoreError::Migration { .. })));
+        assert_eq!(counter(&path, MIGRATIONS), 7);
+    }
+
+    #[test]
+    fn a_killed_migration_changes_nothing_and_runs_again() {
+        const FILE: &str = "MAESTRO_TEST_MIGRATE";
+        if let Some(path) = std::env::var_os(FILE) {
+            let stall = M::up_with_hook(SECOND, |_: &rusqlite::Transaction| {
+                println!("half way");
+                io::stdin().read_line(&mut String::new()).unwrap();
+                Ok(())
+            });
+            return drop(open(Path::new(&path), &with(stall)));
+        }
+        let (_folder, path) = current_file();
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.args(["a_killed_migration", "--nocapture"]).env(FILE, &path);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().ends_with("half way")));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_eq!(counter(&backup_of(&path), MIGRATIONS), 7);
+        assert_eq!(counter(&path, MIGRATIONS), 7);
+        assert_eq!(counter(&path, &with(M::up(SECOND))), 8);
+    }
+}
