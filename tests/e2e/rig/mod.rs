@@ -1,6 +1,7 @@
 //! A throwaway user: their own HOME, repository, daemon and scripted agent, and a PATH with no other agent on it.
 
 mod agent;
+pub mod programs;
 mod repository;
 mod tasks;
 
