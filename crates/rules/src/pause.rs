@@ -90,6 +90,7 @@ impl Turn<'_> {
     pub fn recheck(&mut self, project: ProjectId) {
         for pause in self.state.pauses.values_mut().filter(|pause| pause.needs_person()) {
             pause.until = self.now;
+            self.changes.pauses = true;
         }
         self.look_again(project);
     }

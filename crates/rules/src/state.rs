@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    AgentPause, Effect, EffectId, Project, ProjectId, Refusal, Task, TaskId, Timestamp, Work, message,
+    AgentPause, Effect, EffectId, Project, ProjectId, Refusal, Status, Task, TaskId, Timestamp, Work, message,
 };
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
@@ -91,6 +91,11 @@ impl State {
 
     pub fn unfinished(&self, project: ProjectId) -> impl Iterator<Item = &Task> {
         self.tasks_of(project).filter(|task| !task.status.is_finished())
+    }
+
+    /// The task's dependencies that have not landed.
+    pub(crate) fn unmet_deps<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = &'a Task> {
+        task.deps.iter().map(|&dep| self.task(dep)).filter(|dep| dep.status != Status::Done)
     }
 
     pub fn effects_of(&self, task: TaskId) -> impl Iterator<Item = &Effect> {

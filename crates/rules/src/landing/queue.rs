@@ -19,7 +19,7 @@ impl State {
         self.effects().filter(move |effect| effect.project == project && effect.task.is_none())
     }
 
-    pub(super) fn is_building_or_swapping(&self, project: ProjectId) -> bool {
+    pub(crate) fn is_building_or_swapping(&self, project: ProjectId) -> bool {
         self.queue_effects(project)
             .any(|effect| matches!(effect.work, Work::Build { .. } | Work::Swap { .. }))
     }
@@ -56,10 +56,11 @@ impl Turn<'_> {
     }
 
     pub(crate) fn tend_landing(&mut self, id: ProjectId) {
-        self.retest_red_target(id);
-        if !self.project(id).paused {
-            while !self.state.is_building_or_swapping(id) && self.work_on_batch(id) {}
+        let is_paused = self.project(id).paused;
+        while !is_paused && !self.state.is_building_or_swapping(id) && self.work_on_batch(id) {}
+        if !is_paused {
             self.build_batch(id);
+            self.retest_red_target(id);
         }
         let queue = &self.project(id).queue;
         let holds: Vec<Hold> = queue.entries.iter().filter_map(|entry| entry.hold.clone()).collect();
@@ -75,8 +76,9 @@ impl Turn<'_> {
         }
     }
 
+    /// Waits for the queue to rest, as forgetting what is red would restart a search that may be about to find a fix.
     fn retest_red_target(&mut self, id: ProjectId) {
-        match self.project(id).queue.retest_at {
+        match self.project(id).queue.retest_at.filter(|_| self.state.is_queue_at_rest(id)) {
             Some(time) if time > self.now => self.wake_at(time),
             Some(_) => {
                 let queue = &mut self.project_mut(id).queue;
@@ -85,6 +87,7 @@ impl Turn<'_> {
                 for entry in &mut queue.entries {
                     entry.hold.take_if(|hold| matches!(hold, Hold::TargetRed { .. }));
                 }
+                self.build_batch(id);
             }
             None => {}
         }
@@ -193,6 +196,9 @@ impl Turn<'_> {
         match (&effect.work, outcome) {
             (Work::Watch { .. }, _) if effect.stopping => {}
             (Work::Watch { .. }, _) => self.look_again(id),
+            (Work::Build { ahead: true, .. }, _) if self.project(id).paused => {
+                self.project_mut(id).queue.tested_ahead = None;
+            }
             (Work::Build { ahead: true, .. }, Outcome::Built(built)) => {
                 built
                     .links

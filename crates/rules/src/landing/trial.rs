@@ -71,6 +71,9 @@ impl Turn<'_> {
         project.pool.set(slot, SlotState::Free);
         let queue = &mut project.queue;
         let trial = queue.trials.remove(at);
+        if result.is_none() && trial.purpose == Purpose::Ahead {
+            queue.tested_ahead = None;
+        }
         // A red found ahead may be hours old by the approval, so nobody is blamed on it.
         let Some(last) = result.filter(|last| !last.is_red() || trial.purpose != Purpose::Ahead) else {
             return;

@@ -125,7 +125,7 @@ impl Turn<'_> {
 
     /// Takes the branch's real tip. If someone has committed to it, what was found for the old head lapses.
     pub fn see_branch(&mut self, id: TaskId, tip: CommitId) -> Result<(), Refusal> {
-        let task = self.task(id);
+        let task = self.state.find_task(id)?;
         if task.status != Status::ExecReview || task.head.as_ref() == Some(&tip) {
             return Ok(());
         }

@@ -15,10 +15,12 @@ impl Turn<'_> {
         (task.head, task.base) = (Some(head.clone()), Some(base.clone()));
         let detail = &mut task.detail;
         detail.conflict.iter_mut().for_each(|conflict| conflict.progress = Resolution::Committed);
-        if let Some(attempt) = detail.attempt.as_mut().filter(|attempt| attempt.commit == head) {
+        if let Some(attempt) = detail.attempt.as_ref().filter(|attempt| attempt.commit == head) {
             // A later command may need what an earlier one built, and that may be gone.
             if next_command(&settings, &attempt.gates).is_some() {
-                attempt.gates.retain(|result| result.is_red() || !result.gate.is_command());
+                self.update_attempt(id, |attempt| {
+                    attempt.gates.retain(|result| result.is_red() || !result.gate.is_command());
+                });
             }
             return;
         }

@@ -63,6 +63,18 @@ impl State {
     }
 }
 
+impl Task {
+    /// Dependencies are checked when a task asks for a place, so it must still have to ask for one. A remediation
+    /// never waits, as its original holds the scope that a dependency may need.
+    fn can_wait(&self) -> bool {
+        let status = self.paused_from.unwrap_or(self.status);
+        let finishes_through_others = !self.children.is_empty() || self.remediation.is_some();
+        !matches!(status, Status::ExecReview | Status::Landing)
+            && !finishes_through_others
+            && self.remediates().is_none()
+    }
+}
+
 impl Edit {
     fn validate(&self, task: &Task) -> Result<(), Message> {
         self.body.as_deref().map(validate_body).transpose()?;
@@ -100,16 +112,15 @@ impl Turn<'_> {
             if self.state.waits_for(self.state.dependency(task.project, dep)?, id) {
                 return Err(Refusal::invalid(message!("refused.cycle", id = id, dep = dep)));
             }
+            if !task.can_wait() && !task.deps.contains(&dep) && self.task(dep).status != Status::Done {
+                return Err(Refusal::conflict(message!("refused.too_late_to_wait", id = id, dep = dep)));
+            }
         }
 
         let task = self.task_mut(id);
         if title.is_some() || edit.body.is_some() || scope.is_some() {
             // A resumed conversation would go on from the old wording.
             task.detail.conversation = None;
-        }
-        if scope.is_some() || edit.deps.is_some() {
-            // It asks for its scope again, or it could hold what its new dependency needs.
-            task.holds_scope &= task.status == Status::ExecReview;
         }
         task.title = title.unwrap_or_else(|| task.title.clone());
         task.scope = scope.unwrap_or_else(|| task.scope.clone());
@@ -122,10 +133,24 @@ impl Turn<'_> {
         let new_complexity = edit.complexity.filter(|complexity| Some(*complexity) != task.complexity);
         self.changes.bodies.extend(edit.body.map(|body| (id, body)));
         self.emit_for(id, What::TaskEdited);
+        self.yield_scope_if_in_the_way(id);
         if let Some(complexity) = new_complexity {
             self.resize(id, complexity);
         }
         Ok(())
+    }
+
+    /// It asks for its scope again if that is now another's, or may be what its new dependency needs.
+    fn yield_scope_if_in_the_way(&mut self, id: TaskId) {
+        let task = self.task(id);
+        let is_rival = |other: &Task| {
+            let is_kin =
+                other.id == id || other.remediates() == Some(id) || task.remediates() == Some(other.id);
+            other.holds_scope && !is_kin && other.scope.overlaps(&task.scope)
+        };
+        if self.state.unmet_deps(task).next().is_some() || self.state.unfinished(task.project).any(is_rival) {
+            self.task_mut(id).holds_scope = false;
+        }
     }
 
     /// A task with no code yet is planned afresh. For any other, only the choice of model changes.

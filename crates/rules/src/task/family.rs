@@ -54,9 +54,11 @@ impl Turn<'_> {
             (Status::Landing, Status::Cancelled) => {
                 self.park(id, message!("parked.remediation_cancelled", id = id, remediation = other));
             }
-            (Status::NeedsAttention, status)
-                if !matches!(status, Status::NeedsAttention | Status::Cancelled) =>
-            {
+            (Status::NeedsAttention, Status::Cancelled) => {
+                let reason = message!("parked.remediation_cancelled", id = id, remediation = other);
+                self.task_mut(id).reason = Some(reason);
+            }
+            (Status::NeedsAttention, status) if status != Status::NeedsAttention => {
                 self.transition(id, Status::Landing, None);
             }
             _ => {}

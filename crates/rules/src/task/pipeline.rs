@@ -85,13 +85,19 @@ impl Turn<'_> {
         self.prepare_branch(id, sync);
     }
 
-    pub(super) fn prepare_branch(&mut self, id: TaskId, sync: Syncing) {
+    /// From here on the task counts as having code.
+    pub(super) fn name_branch(&mut self, id: TaskId) -> String {
         let task = self.task(id);
         let branch = task.branch.clone().unwrap_or_else(|| {
             format!("{}{id}{}", self.project(task.project).branch_prefix(), slug(&task.title))
         });
+        self.task_mut(id).branch.insert(branch).clone()
+    }
+
+    pub(super) fn prepare_branch(&mut self, id: TaskId, sync: Syncing) {
+        let branch = self.name_branch(id);
+        let task = self.task(id);
         let start = task.head.clone().or_else(|| self.task(task.remediates()?).head.clone());
-        self.task_mut(id).branch = Some(branch.clone());
         let slot = self.slot_for(id);
         self.start_for(id, Work::Prepare { slot, branch: Some(branch), start, sync });
     }

@@ -48,12 +48,14 @@ impl Turn<'_> {
         let subtasks = parent.detail.plan.iter().flat_map(|plan| &plan.subtasks);
         let first = self.state.next_task_id();
         let key = |position: usize| format!("plan:{first}:{position}");
+        // A dependency may have been added since the planner ran.
+        let inherited = || self.state.unmet_deps(&parent).map(|dep| Dependency::Task(dep.id));
         let wanted = subtasks.zip(1..).map(|(subtask, position)| NewTask {
             title: subtask.title.clone(),
             body: subtask.body.clone(),
             complexity: Some(subtask.complexity),
             priority: subtask.priority.unwrap_or(parent.priority),
-            deps: subtask.deps.iter().map(|&dep| Dependency::Source(key(dep))).collect(),
+            deps: subtask.deps.iter().map(|&dep| Dependency::Source(key(dep))).chain(inherited()).collect(),
             scope: if subtask.files.is_empty() {
                 parent.scope.patterns().to_vec()
             } else {

@@ -71,9 +71,7 @@ impl<'a> Survey<'a> {
             (_, Autonomy::AutoEasy) if task.complexity == Some(Complexity::Easy) => {}
             _ => return Some(Obstacle::Autonomy),
         }
-        let unmet =
-            task.deps.iter().map(|&dep| self.state.task(dep)).filter(|dep| dep.status != Status::Done);
-        if let Some(dep) = unmet.min_by_key(|dep| dep.status != Status::Cancelled) {
+        if let Some(dep) = self.state.unmet_deps(task).min_by_key(|dep| dep.status != Status::Cancelled) {
             return Some(Obstacle::Dependency(dep));
         }
         if self.project.paused {

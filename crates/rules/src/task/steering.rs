@@ -162,6 +162,7 @@ impl Turn<'_> {
             )));
         }
         self.require_stoppable(id)?;
+        self.name_branch(id);
         let detail = &mut self.task_mut(id).detail;
         (detail.taken_over, detail.readied_for_person, detail.halt) = (true, false, None);
         self.pause(id)?;

@@ -113,7 +113,7 @@ impl<'a> Survey<'a> {
                 Until::Tasks(vec![remediation]),
             );
         }
-        if self.project.paused && !self.state.is_swapping(task.id) {
+        if self.project.paused && !self.state.is_building_or_swapping(self.project.id) {
             return wait(message!("waiting.project_paused"), Until::Person);
         }
         let queue = &self.project.queue;
