@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use clap::builder::NonEmptyStringValueParser;
 use maestro_api::{SetParams, SettingsText};
 use maestro_rules::{ProjectId, message};
 use maestro_text::inert;
@@ -14,6 +15,7 @@ pub enum Action {
     /// Print one setting, or all of them
     Get {
         /// Such as `concurrency` or `checks.lint`
+        #[arg(value_parser = NonEmptyStringValueParser::new())]
         key: Option<String>,
     },
     /// Change one setting

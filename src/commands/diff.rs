@@ -43,6 +43,10 @@ pub fn run(context: &Context, args: Args) -> Result {
 }
 
 pub fn page(patch: &PatchResponse, id: TaskId) -> Result<()> {
+    if patch.patch.is_empty() && !patch.truncated {
+        output::note(&with_hint(&message!("cli.diff_empty", id = id)));
+        return Ok(());
+    }
     pager::page(&change::patch(&patch.patch))?;
     if patch.truncated {
         output::note(&Mark::Caution.before(with_hint(&message!("cli.diff_truncated", id = id))));

@@ -100,8 +100,10 @@ impl Live {
                     &Mark::Caution.before(say!("follow.attempt_failed", cause = reason.clone())),
                 );
             }
-            What::StatusChanged {
-                to: Status::NeedsAttention | Status::Paused | Status::Cancelled, ..
+            What::StatusChanged { to: Status::NeedsAttention, reason: Some(reason), .. } => {
+                self.print(task, &Mark::Caution.before(say!("follow.parked", cause = reason.clone())));
+            }
+            What::StatusChanged { to: Status::Paused | Status::Cancelled, ..
             } => {
                 self.print(task, &event::describe(what));
             }
