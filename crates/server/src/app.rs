@@ -6,7 +6,7 @@ use axum::Json;
 use maestro_api::DaemonInfo;
 use maestro_daemon::{Daemon, Error};
 use maestro_rules::message;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, RwLock};
 
 use crate::failure::Failure;
 
@@ -18,6 +18,8 @@ pub(crate) struct App {
     pub info: Arc<DaemonInfo>,
     pub token: Arc<str>,
     pub stop: Arc<Notify>,
+    /// Each call reads it, so whoever writes it has seen the calls under way end.
+    pub calls: Arc<RwLock<()>>,
 }
 
 impl App {
@@ -26,7 +28,7 @@ impl App {
         &self,
         call: impl FnOnce(&Daemon) -> maestro_daemon::Result<T> + Send + 'static,
     ) -> Result<T, Failure> {
-        let daemon = self.daemon.clone();
+        let (daemon, _under_way) = (self.daemon.clone(), self.calls.read().await);
         let called = tokio::task::spawn_blocking(move || call(&daemon)).await;
         Ok(called.map_err(|_| Error::failed(message!("daemon.bug")))??)
     }

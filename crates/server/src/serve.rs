@@ -18,7 +18,8 @@ use crate::routes::router;
 
 /// A command holds the lock for an instant when it looks whether a daemon runs.
 const LOCK_PATIENCE: Duration = Duration::from_millis(200);
-/// Long enough for the answer to `stop` to leave. Open streams are not waited for.
+const LAST_CALLS: Duration = Duration::from_secs(2);
+/// Long enough for a request to arrive, or an answer to leave. Open streams are not waited for.
 const LAST_WORDS: Duration = Duration::from_millis(20);
 
 #[derive(Debug)]
@@ -55,7 +56,13 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
     };
     Daemon::write_private(&home.daemon_file(), &serde_json::to_vec(&info).unwrap_or_default())?;
     let _ = fs::write(home.state().join("port"), address.port().to_string());
-    let app = App { daemon, info: Arc::new(info), token: token.into(), stop: Arc::default() };
+    let app = App {
+        daemon,
+        info: Arc::new(info),
+        token: token.into(),
+        stop: Arc::default(),
+        calls: Arc::default(),
+    };
 
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::at(home.path()))?;
@@ -69,10 +76,15 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
         on_ready(&app.info);
         tokio::spawn(axum::serve(listener, router(app.clone())).into_future());
         tokio::select! {
-            () = app.stop.notified() => tokio::time::sleep(LAST_WORDS).await,
+            () = app.stop.notified() => {}
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
         }
+        // From here new commands wait for the next daemon, and those that had found this one are still answered.
+        let _ = fs::remove_file(home.daemon_file());
+        tokio::time::sleep(LAST_WORDS).await;
+        let _no_more_calls = tokio::time::timeout(LAST_CALLS, app.calls.write()).await;
+        tokio::time::sleep(LAST_WORDS).await;
         io::Result::Ok(())
     });
     runtime.shutdown_background();
