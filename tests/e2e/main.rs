@@ -2,5 +2,6 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod command_line;
 mod main_job;
 mod rig;
