@@ -5,7 +5,7 @@ use super::{add, init};
 use crate::context::Context;
 use crate::exit::{Exit, Result};
 use crate::follow::{Ending, Follower};
-use crate::render::style::{lines, with_hint};
+use crate::render::style::{dim, lines, with_hint};
 use crate::render::{project, task};
 use crate::{interrupt, output};
 
@@ -29,7 +29,7 @@ pub fn run(context: &Context, args: add::Args) -> Result {
     output::note("");
     context.answer(&task, |task| match &ending {
         Ending::NeedsPerson(unfinished) => lines(unfinished.iter().map(task::brief)),
-        _ => task::brief(&task.summary),
+        _ => format!("{}  {}", task::heading(&task.summary), dim(task::effort(task))),
     })?;
     Ok(match task.summary.status {
         Status::Done => Exit::Done,

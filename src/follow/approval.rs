@@ -3,7 +3,7 @@
 use std::io;
 
 use maestro_api::{ApproveParams, Client, ClientError, DiffQuery, RejectParams, TaskView};
-use maestro_rules::{Status, TaskId};
+use maestro_rules::{Status, TaskId, message};
 use rustix::termios::{QueueSelector, tcflush};
 
 use crate::commands::diff;
@@ -71,7 +71,7 @@ fn decide(client: &Client, task: &TaskView, change: Option<&DiffQuery>) -> Resul
                 let now = client.task(id)?;
                 if (&now.plan, &now.spec, now.summary.status) != (&task.plan, &task.spec, task.summary.status)
                 {
-                    return Err(maestro_rules::message!("follow.changed", id = id).into());
+                    return Err(message!("follow.changed", id = id).into());
                 }
                 client.approve(&ApproveParams {
                     ids: vec![id],

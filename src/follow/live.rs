@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use maestro_api::ActivityNotification;
-use maestro_rules::{EffectId, Event, GateResult, Message, Role, RunStatus, Status, TaskId, What};
+use maestro_rules::{EffectId, Event, GateResult, Message, Role, RunStatus, Status, TaskId, Timestamp, What};
 use maestro_text::inert_line;
 
 use crate::output;
@@ -103,8 +103,7 @@ impl Live {
             What::StatusChanged { to: Status::NeedsAttention, reason: Some(reason), .. } => {
                 self.print(task, &Mark::Caution.before(say!("follow.parked", cause = reason.clone())));
             }
-            What::StatusChanged { to: Status::Paused | Status::Cancelled, ..
-            } => {
+            What::StatusChanged { to: Status::Paused | Status::Cancelled, .. } => {
                 self.print(task, &event::describe(what));
             }
             What::StatusChanged { .. } | What::TaskEdited | What::ProjectChanged { paused: false } => {}
@@ -123,7 +122,10 @@ impl Live {
             notable("{spinner}")
         );
         let style = ProgressStyle::with_template(&for_screen(&template)).expect("a valid template");
-        let line = self.screen.add(ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
+        // Events queue up while a person is being asked.
+        let age = (UNIX_EPOCH + event.at.since(Timestamp(0))).elapsed().unwrap_or_default();
+        let line =
+            self.screen.add(ProgressBar::no_length().with_elapsed(age).with_finish(ProgressFinish::AndClear));
         line.set_style(style.tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ "));
         line.set_prefix(for_screen(&bold(format_args!("{name:15}"))));
         line.set_message(for_screen(&dim(detail)));

@@ -1,9 +1,9 @@
 //! What gates and reviews found on a commit.
 
-use maestro_rules::{Attempt, Finding, GateOutcome, GateResult, ReviewResult, Severity};
+use maestro_rules::{Attempt, Finding, GateOutcome, GateResult, ReviewResult, Severity, Step, message};
 use maestro_text::{inert, inert_line};
 
-use super::style::{Mark, bad, dim, lines, warning, with_hint};
+use super::style::{Mark, bad, dim, lines, prose, warning, with_hint};
 use super::units::{listed, milliseconds};
 use crate::words::words;
 
@@ -45,21 +45,22 @@ pub fn review(result: &ReviewResult) -> String {
         true => (Mark::Passed, say!("review_line.approved", step = step, summary = summary)),
         false => (Mark::Failed, say!("review_line.rejected", step = step, summary = summary)),
     };
-    mark.before(lines([heading].into_iter().chain(result.review.findings.iter().map(finding))))
+    mark.before(lines([prose(&heading)].into_iter().chain(result.review.findings.iter().map(finding))))
 }
 
 fn finding(finding: &Finding) -> String {
-    let severity = match finding.severity {
-        Severity::MustFix => bad(say!("review_line.must_fix")),
-        Severity::Suggestion => warning(say!("review_line.suggestion")),
-        Severity::Ignorable => dim(say!("review_line.ignorable")),
+    let (severity, paint): (_, fn(String) -> String) = match finding.severity {
+        Severity::MustFix => (say!("review_line.must_fix"), bad),
+        Severity::Suggestion => (say!("review_line.suggestion"), warning),
+        Severity::Ignorable => (say!("review_line.ignorable"), dim),
     };
     let place = match (&finding.file, finding.line) {
         (Some(file), Some(line)) => format!(" {}:{line}", inert_line(file)),
         (Some(file), None) => format!(" {}", inert_line(file)),
         (None, _) => String::new(),
     };
-    Mark::Plain.before(format_args!("{severity}{place}: {}", inert(&finding.problem)))
+    let text = prose(&format!("{severity}{place}: {}", finding.problem));
+    Mark::Plain.before(text.replacen(&severity, &paint(severity.clone()), 1))
 }
 
 /// Gates, reviews and flags.
@@ -69,13 +70,13 @@ pub fn evidence(attempt: &Attempt) -> String {
         routine_gates(&routine).into_iter().chain(others.into_iter().map(gate)).collect();
     let was_reviewed = !attempt.reviews.is_empty() || !attempt.no_verdicts.is_empty();
     if was_reviewed && !attempt.is_verified() {
-        all.push(Mark::Caution.before(with_hint(&maestro_rules::message!("gate_line.not_verified"))));
+        all.push(Mark::Caution.before(with_hint(&message!("gate_line.not_verified"))));
     }
     all.extend(attempt.reviews.iter().map(review));
     let is_missing = |step: &_| {
         attempt.no_verdicts.contains(step) && attempt.reviews.iter().all(|result| result.step != *step)
     };
-    let missing = maestro_rules::Step::REVIEWS.into_iter().filter(is_missing);
+    let missing = Step::REVIEWS.into_iter().filter(is_missing);
     all.extend(missing.map(|step| Mark::Caution.before(say!("review_line.no_verdict", step = step))));
     all.extend(attempt.flags.iter().map(|flag| Mark::Caution.before(words(&flag.message))));
     lines(all)

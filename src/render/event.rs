@@ -1,6 +1,6 @@
 //! One event, as a line with any detail below it.
 
-use maestro_rules::{Approval, Approver, Decision, Role, Run, RunStatus, TaskId, What};
+use maestro_rules::{Approval, Approver, Argument, Decision, Role, Run, RunStatus, TaskId, What};
 use maestro_text::inert_line;
 
 use super::attempt;
@@ -75,8 +75,7 @@ fn run_ended(run: &Run) -> String {
 }
 
 pub fn denials(run: &Run) -> Option<String> {
-    (!run.denials.is_empty())
-        .then(|| say!("event_line.denied", denials = maestro_rules::Argument::list(&run.denials)))
+    (!run.denials.is_empty()).then(|| say!("event_line.denied", denials = Argument::list(&run.denials)))
 }
 
 pub fn decision(approval: &Approval) -> String {

@@ -1,9 +1,9 @@
 //! Plans and specs.
 
 use maestro_rules::{Plan, Spec};
-use maestro_text::{inert, inert_line};
+use maestro_text::inert_line;
 
-use super::style::{hang, lines, section};
+use super::style::{hang, lines, prose, section};
 use super::table::Table;
 use super::units::listed;
 
@@ -26,14 +26,14 @@ pub fn plan(plan: &Plan) -> String {
             listed(&subtask.files),
         ]);
     }
-    section(say!("heading.plan"), &format!("{}\n\n{}", inert(plan.plan.trim()), table.whole()))
+    section(say!("heading.plan"), &format!("{}\n\n{}", prose(&plan.plan), table.whole()))
 }
 
 pub fn spec(spec: &Spec) -> String {
     let criteria =
-        spec.acceptance.iter().zip(1..).map(|(text, number)| format!("{number}. {}", hang(&inert(text), 3)));
+        spec.acceptance.iter().zip(1..).map(|(text, number)| format!("{number}. {}", hang(&prose(text), 3)));
     let mut sections = vec![
-        section(say!("heading.spec"), &inert(spec.spec.trim())),
+        section(say!("heading.spec"), &prose(&spec.spec)),
         section(say!("heading.acceptance"), &lines(criteria)),
     ];
     if !spec.files.is_empty() {

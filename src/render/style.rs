@@ -3,7 +3,9 @@
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
+use console::Term;
 use maestro_rules::{Message, Status};
+use maestro_text::inert;
 
 use crate::words::{hint, words};
 
@@ -66,6 +68,19 @@ pub fn status(status: Status) -> String {
         Status::Analyzing | Status::Speccing | Status::Executing | Status::Landing => notable(status),
         Status::Cancelled => dim(status),
         Status::Init | Status::Decomposed | Status::Ready | Status::Queued => status.to_string(),
+    }
+}
+
+/// On a terminal, breaks an agent's long lines between words, leaving room for a margin.
+pub fn prose(text: &str) -> String {
+    const MARGIN: usize = 10;
+    let text = inert(text.trim());
+    match Term::stdout().size_checked().filter(|_| Term::stderr().is_term()) {
+        Some((_, columns)) => {
+            let width = usize::from(columns).saturating_sub(MARGIN).clamp(30, 110);
+            textwrap::fill(&text, width)
+        }
+        None => text.into_owned(),
     }
 }
 

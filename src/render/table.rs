@@ -9,17 +9,28 @@ const NARROWEST_CUT: usize = 20;
 
 #[derive(Default)]
 pub struct Table {
-    rows: Vec<Vec<String>>,
+    rows: Vec<Vec<Cell>>,
+}
+
+struct Cell {
+    text: String,
+    width: usize,
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self { width: measure_text_width(&text), text }
+    }
 }
 
 impl Table {
     pub fn headed(headings: impl IntoIterator<Item = String>) -> Self {
-        Self { rows: vec![headings.into_iter().map(|heading| dim(heading.to_uppercase())).collect()] }
+        Self { rows: vec![headings.into_iter().map(|heading| dim(heading.to_uppercase()).into()).collect()] }
     }
 
     /// Each cell is inert, and on one line.
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        self.rows.push(cells.into_iter().collect());
+        self.rows.push(cells.into_iter().map(Cell::from).collect());
     }
 
     /// A label and its value, if it has one.
@@ -46,7 +57,7 @@ impl Table {
     fn within(&self, room: usize) -> String {
         let mut widths = vec![0; self.rows.iter().map(Vec::len).max().unwrap_or(0)];
         for (column, cell) in self.rows.iter().flat_map(|row| row.iter().enumerate()) {
-            widths[column] = widths[column].max(measure_text_width(cell));
+            widths[column] = widths[column].max(cell.width);
         }
         let excess =
             widths.iter().map(|width| width + GAP).sum::<usize>().saturating_sub(room.saturating_add(GAP));
@@ -59,9 +70,11 @@ impl Table {
         let mut text = String::new();
         for row in &self.rows {
             for (cell, &width) in row.iter().zip(&widths) {
-                let cell = if excess > 0 { truncate_str(cell, width, "…") } else { cell.into() };
-                text.push_str(&cell);
-                text.push_str(&" ".repeat((width + GAP).saturating_sub(measure_text_width(&cell))));
+                let cut = (cell.width > width)
+                    .then(|| Cell::from(truncate_str(&cell.text, width, "…").into_owned()));
+                let cell = cut.as_ref().unwrap_or(cell);
+                text.push_str(&cell.text);
+                text.push_str(&" ".repeat((width + GAP).saturating_sub(cell.width)));
             }
             text.truncate(text.trim_end_matches(' ').len());
             text.push('\n');

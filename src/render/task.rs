@@ -4,9 +4,9 @@ use maestro_api::{TaskSummary, TaskView};
 use maestro_rules::{Attempt, Complexity, Kind, Run};
 use maestro_text::{inert, inert_line, local_time};
 
-use super::style::{bold, dim, indent, lines, section, status, with_hint};
+use super::style::{bold, dim, indent, lines, prose, section, status, with_hint};
 use super::table::Table;
-use super::units::{cost, diff_stat, listed};
+use super::units::{cost, diff_stat, duration, listed, total_cost};
 use super::{attempt, event, planning};
 use crate::words::words;
 
@@ -88,7 +88,7 @@ pub fn attempt_heading(attempt: &Attempt) -> String {
 
 pub fn report(attempt: &Attempt) -> Option<String> {
     let report = attempt.report.trim();
-    (!report.is_empty()).then(|| section(say!("heading.report"), &inert(report)))
+    (!report.is_empty()).then(|| section(say!("heading.report"), &prose(report)))
 }
 
 fn facts(task: &TaskView) -> String {
@@ -116,9 +116,15 @@ fn facts(task: &TaskView) -> String {
     table.whole()
 }
 
+/// From adding it to its last change. A parent's cost lies with its subtasks, so it is left out.
+pub fn effort(task: &TaskView) -> String {
+    let time = duration(task.summary.updated_at.since(task.summary.created_at));
+    if task.children.is_empty() { say!("follow.spent", time = time, cost = spent(task)) } else { time }
+}
+
 fn spent(task: &TaskView) -> String {
     let is_partial = task.runs.iter().any(|run| run.usage.cost_usd.is_none());
-    super::units::total_cost(task.summary.cost_usd, is_partial)
+    total_cost(task.summary.cost_usd, is_partial)
 }
 
 fn runs(runs: &[Run]) -> String {

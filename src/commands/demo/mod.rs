@@ -13,6 +13,7 @@ use crate::exit::{Exit, Result};
 use crate::follow::{Ending, Follower};
 use crate::render::style::{bold, lines, section};
 use crate::render::{task, units};
+use crate::words::words;
 use crate::{interrupt, launch, output};
 
 /// Each title, and the name of its files. The scripted agent knows the tasks by their place here.
@@ -45,13 +46,16 @@ pub fn run(context: &Context, args: Args) -> Result {
     let path = stage.repository().to_string_lossy().into_owned();
     let init = client.init(&InitParams { path, target: None, config, search_path: init::search_path() })?;
     if let Some(obstacle) = init.notes.iter().find(|note| note.level == Level::Error) {
-        return Err(message!("demo.cannot_run", cause = crate::words::words(&obstacle.message)).into());
+        return Err(message!("demo.cannot_run", cause = words(&obstacle.message)).into());
     }
     let project = init.project.id;
     let ids = add_tasks(&client, project)?;
     match follower.follow(&client, project, &ids, init.project.last_event, false)? {
         Ending::Finished => {}
-        Ending::Interrupted => return Ok(Exit::Interrupted),
+        Ending::Interrupted => {
+            output::note(&say!("demo.interrupted"));
+            return Ok(Exit::Interrupted);
+        }
         Ending::NeedsPerson(tasks) => {
             output::note(&lines(tasks.iter().map(task::brief)));
             return Err(message!("demo.stuck").into());
