@@ -144,9 +144,8 @@ impl Turn<'_> {
     fn yield_scope_if_in_the_way(&mut self, id: TaskId) {
         let task = self.task(id);
         let is_rival = |other: &Task| {
-            let is_kin =
-                other.id == id || other.remediates() == Some(id) || task.remediates() == Some(other.id);
-            other.holds_scope && !is_kin && other.scope.overlaps(&task.scope)
+            let ignore_scopes = task.remediates().is_some() || other.remediates().is_some();
+            other.id != id && other.holds_scope && !ignore_scopes && other.scope.overlaps(&task.scope)
         };
         if self.state.unmet_deps(task).next().is_some() || self.state.unfinished(task.project).any(is_rival) {
             self.task_mut(id).holds_scope = false;
