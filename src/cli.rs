@@ -9,6 +9,7 @@ use maestro_rules::message;
 use crate::commands::{self, Command};
 use crate::context::Context;
 use crate::exit::{Error, Exit};
+use crate::words;
 
 /// Takes a task to merged code by running coding agents in git worktrees, under gates that code enforces
 ///
@@ -30,9 +31,13 @@ pub struct Cli {
 }
 
 pub fn run() -> Exit {
+    let wants_json = env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json");
+    if wants_json {
+        words::keep_to_english();
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) if error.use_stderr() && env::args_os().any(|arg| arg == "--json") => {
+        Err(error) if error.use_stderr() && wants_json => {
             let text = error.to_string();
             return Error::Usage(message!("cli.usage", cause = text.trim_start_matches("error: ").trim()))
                 .report(true);

@@ -1,6 +1,6 @@
 use std::process::Command;
 
-use maestro_api::ExportResponse;
+use maestro_api::{ExportResponse, LanguageQuery};
 use maestro_rules::TaskId;
 use maestro_text::{inert, inert_line};
 
@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::exit::Result;
 use crate::render::style::bold;
 use crate::render::table::Table;
+use crate::words::language;
 
 #[derive(serde::Serialize)]
 struct Export {
@@ -18,7 +19,7 @@ struct Export {
 
 pub fn run(context: &Context, id: TaskId) -> Result {
     let client = context.client()?;
-    let request = client.export(id)?;
+    let request = client.export(id, &LanguageQuery { language: language() })?;
     let remote = only_remote(&client.project(context.project_of(Some(id))?)?.root);
     let push = shlex::try_join(["git", "push", remote.as_deref().unwrap_or("REMOTE"), &request.branch]);
     context.answer(&Export { push: push.unwrap_or_default(), request }, |Export { request, push }| {

@@ -24,7 +24,12 @@ pub fn search_path() -> Option<String> {
 
 pub fn run(context: &Context, args: Args) -> Result {
     let config = args.config.as_deref().map(input::read_text).transpose()?;
-    let params =
-        InitParams { path: context.folder()?, target: args.target, config, search_path: search_path() };
+    let params = InitParams {
+        path: context.folder()?,
+        target: args.target,
+        config,
+        search_path: search_path(),
+        locale: maestro_text::locale(),
+    };
     context.answer(&context.client()?.init(&params)?, project::choices)
 }

@@ -46,8 +46,12 @@ fn prepare_project(context: &Context, new: &NewTask) -> Result<ProjectView> {
         return context.project();
     }
     let search_path = init::search_path().filter(|_| !is_known);
-    let init =
-        context.client()?.init(&InitParams { path: context.folder()?, search_path, ..Default::default() })?;
+    let init = context.client()?.init(&InitParams {
+        path: context.folder()?,
+        search_path,
+        locale: maestro_text::locale(),
+        ..Default::default()
+    })?;
     let text =
         if init.is_new { project::choices(&init) } else { lines(init.notes.iter().map(project::diagnosis)) };
     if !text.is_empty() {

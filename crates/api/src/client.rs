@@ -207,8 +207,8 @@ impl Client {
         self.post(&format!("/tasks/{id}/takeover"))
     }
 
-    pub fn export(&self, id: TaskId) -> Reply<ExportResponse> {
-        self.get(&format!("/tasks/{id}/export"))
+    pub fn export(&self, id: TaskId, query: &LanguageQuery) -> Reply<ExportResponse> {
+        self.get(&with_query(&format!("/tasks/{id}/export"), query)?)
     }
 
     pub fn diff(&self, id: TaskId, query: &DiffQuery) -> Reply<DiffResponse> {

@@ -59,6 +59,8 @@ pub struct InitParams {
     pub config: Option<String>,
     /// The caller's `PATH`, which becomes `env.PATH`.
     pub search_path: Option<String>,
+    /// The caller's locale, which a new project keeps as `locale`.
+    pub locale: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

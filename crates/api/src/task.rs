@@ -7,6 +7,7 @@ use maestro_rules::{
     Approval, Attempt, CommitId, Complexity, EffectId, Kind, Message, NewTask, Plan, Priority, ProjectId,
     Run, Scope, Spec, Stage, Status, TaskId, Timestamp,
 };
+use maestro_text::Language;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -134,6 +135,15 @@ pub struct TakeoverResponse {
     pub worktree: String,
     /// The command that opens the author's own conversation, if it has one.
     pub conversation: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct LanguageQuery {
+    /// `en`, the default, or `zh-CN`.
+    #[serde(default)]
+    #[param(value_type = Option<String>)]
+    pub language: Language,
 }
 
 /// `GET /tasks/{id}/export`: what a person needs to open a pull request.

@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use maestro_agents::{Agent, AgentConfig};
 use maestro_rules::{Message, message};
-use maestro_text::saved_text;
+use maestro_text::{Language, saved_text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,23 +17,39 @@ use crate::fault::{Document, suggestion};
 pub struct Config {
     /// The daemon's port on loopback. 0, the default, picks a free one.
     pub port: u16,
-    /// The language of messages.
-    pub language: Option<String>,
+    /// `en` or `zh-CN`, for messages, notifications and what agents write. By default the locale decides.
+    #[schemars(with = "Option<String>")]
+    pub language: Option<Language>,
     /// Your own agents, each a table with `kind`, `command` and `env`. One named like a built-in agent replaces it.
     #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
     pub agents: IndexMap<String, AgentConfig>,
 }
 
+/// The file's `language`, or else the locale's. A fault in another key does not matter, so that it too is reported in
+/// that language.
+pub fn chosen_language(path: &Path, locale: Option<&str>) -> Language {
+    #[derive(Deserialize)]
+    struct Choice {
+        language: Language,
+    }
+    let choice = open(path).and_then(|document| document.read::<Choice>());
+    choice.map_or_else(|_| Language::of_locale(locale.unwrap_or_default()), |choice| choice.language)
+}
+
+fn open(path: &Path) -> Result<Document, Message> {
+    let file = path.display().to_string();
+    let bytes = match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        read => read.map_err(|error| message!("config_file.unreadable", file = &file, cause = error))?,
+    };
+    Ok(Document::new(&saved_text(&file, &bytes)?))
+}
+
 impl Config {
     /// A missing file is the default.
     pub fn load(path: &Path) -> Result<Self, Message> {
-        let file = path.display().to_string();
-        let bytes = match std::fs::read(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
-            read => read.map_err(|error| message!("config_file.unreadable", file = &file, cause = error))?,
-        };
-        let document = Document::new(&saved_text(&file, &bytes)?);
-        Self::read(&document).map_err(|fault| message!("config_file.invalid", file = file, cause = fault))
+        Self::read(&open(path)?)
+            .map_err(|fault| message!("config_file.invalid", file = path.display(), cause = fault))
     }
 
     fn read(document: &Document) -> Result<Self, Message> {

@@ -9,6 +9,6 @@ mod settings;
 
 pub use detect::{Detected, detect};
 pub use export::export_settings;
-pub use file::Config;
+pub use file::{Config, chosen_language};
 pub use keys::{Key, Shape, keys};
 pub use settings::{get_setting, overlay_settings, set_setting};

@@ -9,6 +9,7 @@ mod effects;
 mod engine;
 mod error;
 mod housekeeping;
+mod language;
 mod live;
 mod ports;
 mod projects;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use maestro_api::{InitParams, InitResponse, Level, ProjectView, SetParams, SettingValue, SettingsText};
 use maestro_config::{detect, export_settings, get_setting, overlay_settings, set_setting};
 use maestro_rules::{ProjectId, Refusal, Role, Settings, message};
+use maestro_text::Language;
 
 use crate::daemon::random_hex;
 use crate::effects::text;
@@ -76,6 +77,7 @@ impl Daemon {
         } else {
             let detected = detect(&root, &[]);
             (settings.verify, settings.setup) = (detected.verify, detected.setup);
+            settings.locale = params.locale.filter(|locale| Language::of_locale(locale) != Language::English);
             settings.target = git.current_branch(folder)?.unwrap_or_default();
         }
         if let Some(config) = &params.config {

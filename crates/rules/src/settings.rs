@@ -68,6 +68,9 @@ pub struct Settings {
     pub env: BTreeMap<String, String>,
     /// Text for every prompt.
     pub agent_rules: Option<String>,
+    /// Your locale at `init`, unless it meant English. Agents and notifications use its language if `config.toml`
+    /// sets no `language`.
+    pub locale: Option<String>,
     /// The most one task may cost over its whole life, in US dollars.
     pub task_budget_usd: Option<f64>,
     /// The most the project may cost in a calendar day, in US dollars.
@@ -125,6 +128,7 @@ impl Default for Settings {
             submodules: true,
             env: BTreeMap::new(),
             agent_rules: None,
+            locale: None,
             task_budget_usd: None,
             daily_budget_usd: None,
             sandbox: Switch::On,

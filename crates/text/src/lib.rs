@@ -1,30 +1,19 @@
 //! The message catalogue: turns a [`Message`] into words, and makes foreign text safe to show.
 
 mod inert;
+mod language;
 mod saved;
 
 use jiff::tz::TimeZone;
 use maestro_rules::{Argument, Message, Timestamp};
 
 pub use inert::{inert, inert_line};
+pub use language::{Language, locale};
 pub use saved::saved_text;
 
 rust_i18n::i18n!("locales", fallback = "en");
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Language {
-    /// Also the language of JSON output and of everything an agent reads.
-    #[default]
-    English,
-}
-
 impl Language {
-    fn locale(self) -> &'static str {
-        match self {
-            Self::English => "en",
-        }
-    }
-
     /// The message in words. A key that the catalogue lacks is shown as it is.
     pub fn say(self, message: &Message) -> String {
         self.fill(&message.key, message).unwrap_or_else(|| message.key.to_string())
@@ -37,19 +26,19 @@ impl Language {
             _ => None,
         });
         let hints: Vec<String> = inner.chain(self.fill(&format!("{}_hint", message.key), message)).collect();
-        (!hints.is_empty()).then(|| hints.join("; "))
+        (!hints.is_empty()).then(|| hints.join(self.semicolon()))
     }
 
     /// The message and its hint as one line of prose.
     pub fn say_with_hint(self, message: &Message) -> String {
         match self.hint(message) {
-            Some(hint) => format!("{}; {hint}", self.say(message)),
+            Some(hint) => [self.say(message), hint].join(self.semicolon()),
             None => self.say(message),
         }
     }
 
     fn fill(self, key: &str, message: &Message) -> Option<String> {
-        let template = _rust_i18n_try_translate(self.locale(), key)?;
+        let template = _rust_i18n_try_translate(self.code(), key)?;
         let names: Vec<&str> = message.args.keys().map(AsRef::as_ref).collect();
         let values: Vec<String> = message.args.values().map(|argument| self.argument(argument)).collect();
         Some(rust_i18n::replace_patterns(&template, &names, &values))

@@ -44,7 +44,13 @@ pub fn run(context: &Context, args: Args) -> Result {
     let sandbox = if args.no_sandbox { "off" } else { "on" };
     let config = Some(format!("{}sandbox = \"{sandbox}\"\n", include_str!("settings.toml")));
     let path = stage.repository().to_string_lossy().into_owned();
-    let init = client.init(&InitParams { path, target: None, config, search_path: init::search_path() })?;
+    let init = client.init(&InitParams {
+        path,
+        target: None,
+        config,
+        search_path: init::search_path(),
+        locale: None,
+    })?;
     if let Some(obstacle) = init.notes.iter().find(|note| note.level == Level::Error) {
         return Err(message!("demo.cannot_run", cause = words(&obstacle.message)).into());
     }

@@ -69,6 +69,7 @@ impl Doing<'_> {
             previous_plan: detail.plan.clone(),
             conflict: if shows_conflict { self.conflict(task, order.step)? } else { None },
             submission: submitted.map(|attempt| submission(&repository, attempt, detail)).transpose()?,
+            language: self.daemon.language(settings).for_agents().map(str::to_owned),
             ..Context::new(assignment, &settings.target)
         })
     }

@@ -7,7 +7,7 @@ use maestro_text::Language;
 use crate::{Daemon, Result};
 
 impl Daemon {
-    pub fn export(&self, id: TaskId) -> Result<ExportResponse> {
+    pub fn export(&self, id: TaskId, language: Language) -> Result<ExportResponse> {
         let task = self.task_view(id)?;
         let (summary, repository) = (&task.summary, self.repository(task.summary.project)?);
         let attempt = task.attempts.last().filter(|attempt| Some(&attempt.commit) == summary.head.as_ref());
@@ -23,7 +23,7 @@ impl Daemon {
         if !repository.create_branch(&branch, &attempt.commit)? {
             return Err(Refusal::conflict(message!("export.branch_moved", id = id, branch = branch)).into());
         }
-        let body = pull_request(&task, attempt);
+        let body = pull_request(&task, attempt, language);
         Ok(ExportResponse {
             branch,
             target: task.target.clone(),
@@ -34,8 +34,8 @@ impl Daemon {
     }
 }
 
-fn pull_request(task: &TaskView, attempt: &Attempt) -> String {
-    let say = |message: &Message| Language::English.say(message);
+fn pull_request(task: &TaskView, attempt: &Attempt, language: Language) -> String {
+    let say = |message: &Message| language.say(message);
     let acceptance =
         task.spec.iter().flat_map(|spec| &spec.acceptance).map(|criterion| format!("- {criterion}"));
     let gates = attempt.gates.iter().map(|result| format!("- `{}`: {}", result.gate, result.outcome));

@@ -1,8 +1,8 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use maestro_api::{
-    AddParams, ApproveParams, DiffQuery, DiffResponse, ExportResponse, PatchResponse, RejectParams,
-    RetryParams, TakeoverResponse, TaskSummary, TaskView, TasksQuery, WaiveParams,
+    AddParams, ApproveParams, DiffQuery, DiffResponse, ExportResponse, LanguageQuery, PatchResponse,
+    RejectParams, RetryParams, TakeoverResponse, TaskSummary, TaskView, TasksQuery, WaiveParams,
 };
 use maestro_rules::{Edit, TaskId};
 use utoipa_axum::router::OpenApiRouter;
@@ -168,11 +168,15 @@ async fn take_over_task(State(app): State<App>, Path(id): Path<TaskId>) -> Reply
 
 /// Describe a task as a pull request
 #[utoipa::path(
-    get, path = "/tasks/{id}/export", params(("id" = TaskId, Path)),
+    get, path = "/tasks/{id}/export", params(("id" = TaskId, Path), LanguageQuery),
     responses((status = OK, body = ExportResponse))
 )]
-async fn export_task(State(app): State<App>, Path(id): Path<TaskId>) -> Reply<ExportResponse> {
-    app.reply(move |daemon| daemon.export(id)).await
+async fn export_task(
+    State(app): State<App>,
+    Path(id): Path<TaskId>,
+    Query(query): Query<LanguageQuery>,
+) -> Reply<ExportResponse> {
+    app.reply(move |daemon| daemon.export(id, query.language)).await
 }
 
 /// List the files that a task changes
