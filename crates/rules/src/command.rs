@@ -1,7 +1,8 @@
 //! Running the project's commands, for a task or for a trial.
 
 use crate::{
-    CommandOrder, Effect, Gate, GateResult, Outcome, ProjectId, SlotId, TaskId, Turn, What, Work, message,
+    CommandOrder, Effect, Gate, GateResult, Outcome, ProjectId, Settings, SlotId, Task, TaskId, Turn, What,
+    Work, message,
 };
 
 /// A command that keeps taking its worker down with it, as by using up memory, is red.
@@ -21,9 +22,27 @@ impl Turn<'_> {
         self.emit(project, task, What::GateStarted { gate, log });
     }
 
+    /// A task on its way to approval must pass the commands as they now are. For one past it, landing sees to that.
+    pub(crate) fn forget_passes(&mut self, project: ProjectId, old: &Settings) {
+        let new = self.project(project).settings.clone();
+        let has_lapsed =
+            |result: &GateResult| !result.is_red() && old.command(&result.gate) != new.command(&result.gate);
+        let is_affected = |task: &&Task| {
+            !task.has_passed_its_gates()
+                && task.detail.attempt.iter().any(|attempt| attempt.gates.iter().any(has_lapsed))
+        };
+        let affected: Vec<TaskId> =
+            self.state.unfinished(project).filter(is_affected).map(|task| task.id).collect();
+        for id in affected {
+            self.update_attempt(id, |attempt| attempt.gates.retain(|result| !has_lapsed(result)));
+        }
+    }
+
     pub(crate) fn command_ended(&mut self, effect: &Effect, order: &CommandOrder, outcome: Outcome) {
         let red = |problem| Some(GateResult::of(order.gate.clone(), vec![problem]));
+        let is_outdated = self.project(effect.project).settings.command(&order.gate) != Some(&order.command);
         let result = match (outcome, effect.task) {
+            (Outcome::Checked(_), Some(_)) if is_outdated => return,
             (Outcome::Checked(result), _) => Some(result),
             _ if effect.stopping => None,
             (Outcome::Failed(fault), Some(task)) => return self.task_mut(task).detail.halt = Some(fault),

@@ -82,6 +82,7 @@ impl Turn<'_> {
             self.forget_results(id);
         }
         self.project_mut(id).settings = Arc::new(settings);
+        self.forget_passes(id, &old);
         self.note_project_change(id);
         Ok(())
     }

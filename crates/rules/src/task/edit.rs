@@ -67,11 +67,8 @@ impl Task {
     /// Dependencies are checked when a task asks for a place, so it must still have to ask for one. A remediation
     /// never waits, as its original holds the scope that a dependency may need.
     fn can_wait(&self) -> bool {
-        let status = self.paused_from.unwrap_or(self.status);
         let finishes_through_others = !self.children.is_empty() || self.remediation.is_some();
-        !matches!(status, Status::ExecReview | Status::Landing)
-            && !finishes_through_others
-            && self.remediates().is_none()
+        !self.has_passed_its_gates() && !finishes_through_others && self.remediates().is_none()
     }
 }
 

@@ -196,6 +196,11 @@ impl Task {
         if let Kind::Remediation { original } = self.kind { Some(original) } else { None }
     }
 
+    /// Whether only its approval and its landing are left.
+    pub(crate) fn has_passed_its_gates(&self) -> bool {
+        matches!(self.paused_from.unwrap_or(self.status), Status::ExecReview | Status::Landing)
+    }
+
     /// The planner's or author's next step.
     pub fn next_step(&self) -> Step {
         let is_conflicted =

@@ -71,3 +71,26 @@ fn a_red_setup_starts_no_agent_and_no_change_is_a_failure() {
     sim.settle();
     assert_eq!(sim.task(id).detail.setback, Some(Setback::NoChange));
 }
+
+#[test]
+fn a_command_that_changes_during_the_reviews_is_run_again_and_one_that_goes_verifies_nothing() {
+    for (verify, expected) in [(Some("stricter".to_owned()), Status::Done), (None, Status::ExecReview)] {
+        let mut sim = Sim::new(Settings { auto_approve_exec: true, ..settings() });
+        let id = sim.add(NewTask::titled("a task"));
+        sim.work_but(|effect| matches!(&effect.work, Work::Run(order) if !order.step.writes()));
+        sim.configure(|settings| settings.verify = verify);
+        sim.settle();
+        assert_eq!((sim.status(id), sim.runs().count()), (expected, 3));
+    }
+}
+
+#[test]
+fn a_task_that_is_handed_back_before_its_worktree_is_ready_is_not_planned_afresh() {
+    let mut sim = Sim::new(settings());
+    let id = sim.add(NewTask { complexity: Some(Complexity::Medium), ..NewTask::titled("a task") });
+    sim.work_but(|effect| matches!(effect.work, Work::Release { .. }));
+    sim.approve(&[id]);
+    sim.ask(|turn| turn.take_over(id).and(turn.resume(id))).unwrap();
+    sim.ask(|turn| turn.edit(id, Edit { complexity: Some(Complexity::Easy), ..Edit::default() })).unwrap();
+    assert_eq!(sim.status(id), Status::Queued);
+}

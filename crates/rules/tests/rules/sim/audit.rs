@@ -72,7 +72,7 @@ impl Audit {
 
     fn clear(&mut self, id: TaskId, settings: &Settings, world: &World) {
         let commit = &self.commits[&id];
-        let gates = settings.commands().map(|(gate, _)| gate).chain([Gate::Secrets]).map(String::from);
+        let gates = settings.commands().map(|(_, command)| command.to_owned()).chain([Gate::Secrets.into()]);
         for name in gates.chain(Step::REVIEWS.map(|step| step.to_string())) {
             let fact = (number(commit), name);
             assert!(world.passed.contains(&fact) || self.waived.contains(&fact), "task {id} lacks {fact:?}");

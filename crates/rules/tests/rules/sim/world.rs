@@ -33,7 +33,7 @@ pub struct World {
     files_made: u32,
 
     pub trials: u32,
-    /// The gates and approving reviews that each commit has really had.
+    /// The gates, commands and approving reviews that each commit has really had.
     pub passed: BTreeSet<(usize, String)>,
     /// The commands that each tree has really passed in a trial.
     pub passed_in_trial: BTreeSet<(TreeId, String)>,
@@ -221,7 +221,7 @@ impl World {
         let is_flake = chance(&mut self.rng, self.weather.flaky);
         let is_red = is_flake || order.gate == Gate::Verify && self.git.is_red(commit);
         if !is_red && task.is_some() {
-            self.passed.insert((commit, order.gate.to_string()));
+            self.passed.insert((commit, order.command.clone()));
         } else if !is_red {
             assert!(!self.used_by_agents.contains(&order.slot), "a trial ran where an agent has");
             self.passed_in_trial.insert((self.git.tree_id(commit), order.command.clone()));
