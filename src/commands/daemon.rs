@@ -1,9 +1,10 @@
-use std::fs::File;
+use std::fs::{self, File};
 
 use maestro_api::{DaemonInfo, Home};
 use maestro_rules::message;
 use maestro_server::ServeError;
 use maestro_text::inert_line;
+use maestro_worker::LocalRunner;
 
 use crate::context::Context;
 use crate::exit::{Exit, Result};
@@ -46,7 +47,7 @@ pub fn run(context: &Context, action: Action) -> Result {
         Action::Status => context.answer(&launch::settled(&home)?.ok_or_else(launch::not_running)?, render),
         Action::Stop { kill } => {
             // Only a daemon can end the jobs that an earlier one left running.
-            if kill && home.jobs().exists() && launch::settled(&home)?.is_none() {
+            if kill && launch::settled(&home)?.is_none() && has_live_jobs(&home) {
                 launch::ensure(&home)?;
             }
             let stopped = launch::stop(&home, kill)?.is_some();
@@ -57,6 +58,10 @@ pub fn run(context: &Context, action: Action) -> Result {
             })
         }
     }
+}
+
+fn has_live_jobs(home: &Home) -> bool {
+    fs::read_dir(home.jobs()).into_iter().flatten().flatten().any(|job| LocalRunner::is_at_work(&job.path()))
 }
 
 fn serve(home: &Home, on_ready: impl FnOnce(&DaemonInfo)) -> Result<(), ServeError> {

@@ -51,6 +51,19 @@ fn status_and_stop_start_no_daemon_and_a_failed_start_says_why() {
 }
 
 #[test]
+fn kill_reaches_the_jobs_of_a_daemon_that_was_stopped_before() {
+    let rig = Rig::new("");
+    rig.script("execute", "echo $$ > $SHARED/pid; hold writing");
+    rig.add("greet", &[]);
+    rig.reached("writing");
+    rig.ok(&["daemon", "stop"]);
+    assert_contains(&rig.ok(&["daemon", "stop", "--kill"]), "and its jobs");
+    let probe = rig.command("sh").args(["-c", "kill -0 $(cat $SHARED/pid)"]).output().unwrap();
+    assert!(!probe.status.success());
+    assert_contains(&rig.ok(&["daemon", "stop", "--kill"]), "was not running");
+}
+
+#[test]
 fn the_token_never_goes_to_a_dead_daemons_address() {
     let rig = Rig::new("");
     let dead = daemon(&rig);

@@ -47,6 +47,14 @@ impl LocalRunner {
         Ok(Self::new(program, vec!["worker".into()]))
     }
 
+    /// Whether the job has begun and its worker still lives.
+    pub fn is_at_work(folder: &Path) -> bool {
+        let is_held = |lock: File| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock));
+        // The outbox comes first, as `start` would take this look at the lock for a worker.
+        Folder::open(folder)
+            .is_ok_and(|job| job.outbox().exists() && File::open(job.lock()).is_ok_and(is_held))
+    }
+
     fn spawn(&self, folder: &Folder, job: &Job, lock: File, wake: File) -> io::Result<()> {
         create_private(&folder.job())?.write_all(&serde_json::to_vec(job)?)?;
         let mut command = Command::new(&self.program);
