@@ -16,8 +16,9 @@ impl Turn<'_> {
         let detail = &mut task.detail;
         detail.conflict.iter_mut().for_each(|conflict| conflict.progress = Resolution::Committed);
         if let Some(attempt) = detail.attempt.as_ref().filter(|attempt| attempt.commit == head) {
-            // A later command may need what an earlier one built, and that may be gone.
-            if next_command(&settings, &attempt.gates).is_some() {
+            // A later command may need what an earlier one built, and that may be gone. And for a commit that
+            // comes back from landing, the commands may have changed since.
+            if attempt.approved_by.is_some() || next_command(&settings, &attempt.gates).is_some() {
                 self.update_attempt(id, |attempt| {
                     attempt.gates.retain(|result| result.is_red() || !result.gate.is_command());
                 });
