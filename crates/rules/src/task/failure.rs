@@ -34,8 +34,13 @@ impl Turn<'_> {
             self.transition(id, Status::Failed, Some(reason.clone()));
         }
         if failures > max_retries {
-            return self
-                .park(id, message!("parked.out_of_retries", id = id, count = failures, cause = reason));
+            let attempt = self.task(id).detail.attempt.as_ref();
+            let red = attempt.and_then(|attempt| attempt.red_gates().next());
+            let reason = match red.is_some_and(|red| !red.gate.is_command()) {
+                true => message!("parked.out_of_retries_waivable", id = id, count = failures, cause = reason),
+                false => message!("parked.out_of_retries", id = id, count = failures, cause = reason),
+            };
+            return self.park(id, reason);
         }
         self.task_mut(id).retry_at = Some(retry_at);
         if wait.is_zero() {

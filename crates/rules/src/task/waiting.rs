@@ -83,7 +83,17 @@ impl<'a> Survey<'a> {
                 wait(message!("waiting.autonomy", id = id, autonomy = settings.autonomy), Until::Person)
             }
             Some(Obstacle::Dependency(dep)) if dep.status == Status::Cancelled => {
-                wait(message!("waiting.cancelled_dependency", id = id, dep = dep.id), Until::Person)
+                let kept: Vec<String> =
+                    self.unfinished_among(&task.deps).iter().map(TaskId::to_string).collect();
+                let flag = if kept.is_empty() {
+                    "--no-after".to_owned()
+                } else {
+                    format!("--after {}", kept.join(","))
+                };
+                wait(
+                    message!("waiting.cancelled_dependency", id = id, dep = dep.id, flag = flag),
+                    Until::Person,
+                )
             }
             Some(Obstacle::Dependency(_)) => {
                 let open = self.unfinished_among(&task.deps);
