@@ -173,6 +173,8 @@ impl Turn<'_> {
                     message!("landing.target_red", target = &project.settings.target, cause = red.summary());
                 let retest_at = self.now + backoff(FIRST_RETEST, project.queue.retests);
                 self.project_mut(id).queue.retest_at.get_or_insert(retest_at);
+                // The change that mends the target may need its scope.
+                self.task_mut(first.task).holds_scope = false;
                 self.hold(id, &[first.task], &Hold::TargetRed { tree: batch.base_tree, message });
                 return true;
             }
