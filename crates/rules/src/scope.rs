@@ -85,6 +85,14 @@ impl Scope {
         move |path| set.is_match(path)
     }
 
+    /// Whether every path in the other is in this one too. It may say no for globs that only amount to that.
+    pub fn contains(&self, other: &Self) -> bool {
+        let covers = self.matcher();
+        // Read as a path, `**` would pass for one name.
+        let is_inside = |glob: &String| covers(&glob.replace("**", "*/*/*")) && covers(glob);
+        other.0.iter().all(|glob| self.0.contains(glob) || is_inside(glob))
+    }
+
     /// Whether some path could be in both. It may say yes for exotic globs that are disjoint, never no for
     /// ones that are not.
     pub fn overlaps(&self, other: &Self) -> bool {

@@ -8,9 +8,11 @@ use crate::{
 const MAX_UNSEEN_SUBTASKS: usize = 5;
 
 impl Plan {
-    fn is_small(&self) -> bool {
+    /// Whether it is small, and reaches no further than the scope that its task was given.
+    fn is_modest(&self, scope: &Scope) -> bool {
+        let is_inside = |files| scope.is_empty() || Scope::parse(files).is_ok_and(|own| scope.contains(&own));
         self.subtasks.len() <= MAX_UNSEEN_SUBTASKS
-            && self.subtasks.iter().all(|subtask| subtask.complexity == Complexity::Easy)
+            && self.subtasks.iter().all(|part| part.complexity == Complexity::Easy && is_inside(&part.files))
     }
 }
 
@@ -28,8 +30,9 @@ impl Turn<'_> {
         let is_plan = self.task(id).status == Status::Analyzing;
         self.transition(id, if is_plan { Status::PlanReview } else { Status::SpecReview }, None);
         self.rest(id);
-        let is_small = self.task(id).detail.plan.as_ref().is_some_and(Plan::is_small);
-        if is_plan && is_small && self.settings_for(id).approves_plans() {
+        let task = self.task(id);
+        let is_modest = task.detail.plan.as_ref().is_some_and(|plan| plan.is_modest(&task.scope));
+        if is_plan && is_modest && self.settings_for(id).approves_plans() {
             self.grant(id, Subject::Plan, Approver::Settings);
         }
     }
