@@ -1,7 +1,7 @@
 //! What runs cost, and what is left to spend.
 
 use crate::{
-    DailySpend, Message, Project, ProjectId, Settings, State, Task, Timestamp, Turn, Usage, message,
+    DailySpend, Message, Project, ProjectId, Settings, State, Task, Timestamp, Turn, Usage, Work, message,
 };
 
 fn dollars(usd: f64) -> String {
@@ -53,6 +53,8 @@ impl Turn<'_> {
         self.project_mut(id).spend = DailySpend { day, usd: project.spend.on(day) + cost };
         if let Some(over) = self.state.over_daily_budget(self.project(id), self.now).filter(|_| !was_over) {
             self.notify(id, None, over);
+            // Each run under way was allowed all that was left when it began.
+            self.stop(|effect| effect.project == id && matches!(effect.work, Work::Run(_)));
         }
     }
 }
