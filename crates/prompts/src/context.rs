@@ -128,7 +128,7 @@ pub struct Sibling {
     pub status: String,
 }
 
-/// A task whose landing met a conflict.
+/// A task whose merge or revert met a conflict.
 #[derive(Clone, Debug, Serialize)]
 pub struct Conflict {
     pub files: Vec<String>,
@@ -138,6 +138,8 @@ pub struct Conflict {
     pub intent: String,
     pub target_commit: CommitId,
     pub task_commit: CommitId,
+    /// The merge that is being undone, if the conflict is a revert's.
+    pub reverted: Option<CommitId>,
 }
 
 /// The work under review.

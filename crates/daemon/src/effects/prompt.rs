@@ -9,7 +9,7 @@ use maestro_prompts::{
     Assignment, Conflict, Context, Failure, GateCommand, MAX_DIFF_BYTES, Memory, Parent, Sibling, Submission,
     SubmittedFile,
 };
-use maestro_rules::{Attempt, Detail, Feedback, Role, RunOrder, Setback, Step, Task, TaskId, message};
+use maestro_rules::{Attempt, Detail, Feedback, Kind, Role, RunOrder, Setback, Step, Task, TaskId, message};
 use maestro_text::{Language, saved_text};
 
 use super::{Doing, text};
@@ -120,6 +120,12 @@ impl Doing<'_> {
                 .and_then(|conflict| conflict.theirs.clone())
                 .unwrap_or_else(|| base.clone()),
             task_commit: conflict.map_or(head, |conflict| &conflict.ours).clone(),
+            reverted: match &task.kind {
+                Kind::Revert { commit, .. } if conflict.is_some_and(|it| it.theirs.is_none()) => {
+                    Some(commit.clone())
+                }
+                _ => None,
+            },
         }))
     }
 }

@@ -26,6 +26,7 @@ fn bare() -> Context {
         intent: "ORIGINAL-INTENT".into(),
         target_commit: CommitId::new("ccc"),
         task_commit: CommitId::new("ddd"),
+        reverted: None,
     };
     Context {
         base: Some(CommitId::new("aaa")),
