@@ -36,6 +36,14 @@ impl Doing<'_> {
             let message = merge_message(self.daemon.state().task(entry.task), &self.settings);
             let onto = built.links.last().map_or(&built.base, |link| &link.commit);
             match repository.merge(onto, &entry.head, &message)? {
+                // As after a code host has squashed an exported branch. An empty merge would fork the target from it.
+                Merge::Merged { tree, .. }
+                    if *onto == built.base
+                        && tree == built.base_tree
+                        && self.came_from_elsewhere(entry.task, onto) =>
+                {
+                    built.contained.push(entry.task);
+                }
                 Merge::Merged { commit, tree } => {
                     built.links.push(Link { task: entry.task, head: entry.head.clone(), commit, tree });
                 }
@@ -46,6 +54,13 @@ impl Doing<'_> {
             }
         }
         Ok(Outcome::Built(built))
+    }
+
+    /// For a task whose merge changes nothing: whether that is because of a tip that Maestro did not make.
+    fn came_from_elsewhere(&self, task: TaskId, tip: &CommitId) -> bool {
+        let state = self.daemon.state();
+        let is_ours = state.tasks_of(self.effect.project).any(|task| task.landed.as_ref() == Some(tip));
+        !is_ours && state.task(task).remediates().is_none()
     }
 
     pub(super) fn swap(&self, base: &CommitId, links: &[Link]) -> Result<Outcome> {

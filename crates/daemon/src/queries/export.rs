@@ -1,14 +1,20 @@
 //! A task as a pull request, for a target that only a code host may move.
 
 use maestro_api::{ExportResponse, TaskView};
-use maestro_rules::{Attempt, Message, Refusal, TaskId, message};
+use maestro_rules::{Attempt, Message, Refusal, Status, TaskId, message};
 use maestro_text::Language;
 
 use crate::{Daemon, Result};
 
 impl Daemon {
     pub fn export(&self, id: TaskId, language: Language) -> Result<ExportResponse> {
-        let task = self.task_view(id)?;
+        let mut task = self.task_view(id)?;
+        // After a conflict, only the remediation's branch merges with the target.
+        let remediation = task.remediation.map(|id| self.task_view(id)).transpose()?;
+        if let Some(work) = remediation.filter(|work| work.summary.status != Status::Cancelled) {
+            (task.summary.branch, task.summary.head, task.attempts) =
+                (work.summary.branch, work.summary.head, work.attempts);
+        }
         let (summary, repository) = (&task.summary, self.repository(task.summary.project)?);
         let attempt = task.attempts.last().filter(|attempt| Some(&attempt.commit) == summary.head.as_ref());
         let (Some(attempt), Some(branch)) = (attempt, summary.branch.clone()) else {
