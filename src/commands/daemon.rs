@@ -16,6 +16,8 @@ use crate::render::table::Table;
 pub enum Action {
     /// Start it in the background, unless it is running
     Start,
+    /// Replace it with one that has this shell's environment; running jobs carry on
+    Restart,
     /// Run it in the foreground, as a service manager does
     Run {
         /// Leave the caller's session, and tell it on stdout when the daemon listens
@@ -36,6 +38,10 @@ pub fn run(context: &Context, action: Action) -> Result {
     let home = context.home()?;
     match action {
         Action::Start => context.answer(&launch::ensure(&home)?, render),
+        Action::Restart => {
+            launch::stop(&home, false)?;
+            context.answer(&launch::ensure(&home)?, render)
+        }
         Action::Run { detached: true } => run_detached(&home),
         Action::Run { detached: false } => {
             match serve(&home, |daemon| drop(context.answer(daemon, render))) {

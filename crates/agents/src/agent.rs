@@ -10,6 +10,7 @@ use crate::adapter::Adapter;
 use crate::claude::Claude;
 use crate::codex::Codex;
 use crate::command::Command;
+use crate::settings::variable;
 use crate::{Env, acp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +122,18 @@ impl Agent {
     pub fn login_command(&self) -> Option<String> {
         let argv = self.with_arguments(self.adapter().login_arguments()?);
         shlex::try_join(argv.iter().map(String::as_str)).ok()
+    }
+
+    /// What a person does about a refused key or login. A key in the environment would outrank a new login.
+    pub fn login_remedy(&self, env: &Env) -> Message {
+        let log_in = match self.login_command() {
+            Some(command) => message!("login.by_command", agent = &self.name, command = command),
+            None => message!("login.by_hand", agent = &self.name),
+        };
+        match self.model_keys(env).into_iter().find(|name| variable(env, name).is_some()) {
+            Some(name) => message!("login.by_variable", variable = name, otherwise = log_in),
+            None => log_in,
+        }
     }
 
     /// The command line that opens one of its conversations in a terminal.

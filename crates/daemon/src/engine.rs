@@ -63,6 +63,8 @@ impl Engine {
     pub fn run(mut self, inbox: &Receiver<Request>) {
         let unfinished: Vec<Effect> = self.daemon.state().effects().cloned().collect();
         unfinished.into_iter().for_each(|effect| self.daemon.launch(effect));
+        // This daemon may have been started for the sake of a new key. A fault here is met again by the next turn.
+        let _ = self.turn(vec![Box::new(|turn| turn.recheck_logins())]);
         let mut wake_at = Some(now());
         loop {
             let first = match wake_at {

@@ -88,11 +88,15 @@ impl Turn<'_> {
 
     /// Looks again, now, at all that a person may have put right: logins, the target, their own edits.
     pub fn recheck(&mut self, project: ProjectId) {
+        self.recheck_logins();
+        self.look_again(project);
+    }
+
+    pub fn recheck_logins(&mut self) {
         for pause in self.state.pauses.values_mut().filter(|pause| pause.needs_person()) {
             pause.until = self.now;
             self.changes.pauses = true;
         }
-        self.look_again(project);
     }
 
     pub(crate) fn tend_pauses(&mut self) {

@@ -73,18 +73,28 @@ pub struct AgentFailure {
     /// When a usage limit ends, if the agent said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resets_at: Option<Timestamp>,
+    /// What renews a refused key or login, where the agent's setup tells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Box<Message>>,
 }
 
 impl AgentFailure {
     pub fn new(kind: FailureKind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), resets_at: None }
+        Self { kind, detail: detail.into(), resets_at: None, remedy: None }
     }
 
     /// What happened, with a hint that names the fix.
     pub fn message(&self, agent: &str) -> Message {
         let detail = &self.detail;
         match self.kind {
-            FailureKind::Authentication => message!("failure.authentication", agent = agent, detail = detail),
+            FailureKind::Authentication => {
+                let remedy = self
+                    .remedy
+                    .as_deref()
+                    .cloned()
+                    .unwrap_or_else(|| message!("login.by_hand", agent = agent));
+                message!("failure.authentication", agent = agent, detail = detail, remedy = remedy)
+            }
             FailureKind::Billing => message!("failure.billing", agent = agent, detail = detail),
             FailureKind::UsageLimit => message!("failure.usage_limit", agent = agent, detail = detail),
             FailureKind::Outage => message!("failure.outage", agent = agent, detail = detail),

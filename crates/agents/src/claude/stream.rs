@@ -168,7 +168,7 @@ impl Stream<'_> {
         });
         let rejection = self.rejection.as_ref().filter(|_| kind == FailureKind::UsageLimit);
         let resets_at = rejection.and_then(|info| epoch_seconds(&info["resetsAt"]));
-        AgentFailure { kind, detail: excerpt(&detail), resets_at }
+        AgentFailure { resets_at, ..AgentFailure::new(kind, excerpt(&detail)) }
     }
 }
 

@@ -25,6 +25,8 @@ const REFS_FILE: &str = "refs.json";
 /// Both reviews share a worktree, and may end at the same moment.
 static REWINDING: Mutex<()> = Mutex::new(());
 
+type Reading = std::result::Result<Answer, AgentFailure>;
+
 /// Who does a run.
 struct Cast {
     agent: Agent,
@@ -57,7 +59,7 @@ impl Doing<'_> {
 
         let describe = || self.describe_run(order, &task, cast?, complexity).map(Some);
         let Some(report) = self.see_through(describe)? else { return Ok(Outcome::Interrupted) };
-        let mut end = conclude(report, |text| {
+        let mut end = self.conclude(&order.agent, report, |text| {
             maestro_prompts::parse(order.step, text, task.depth)
                 .map_err(|fault| AgentFailure::new(FailureKind::InvalidAnswer, Language::English.say(&fault)))
         });
@@ -128,9 +130,20 @@ impl Doing<'_> {
             self.agent_job(request, "probe", PROBE_PROMPT.to_owned(), PROBE_TIMEOUT).map(Some)
         };
         let Some(report) = self.see_through(describe)? else { return Ok(Outcome::Interrupted) };
-        Ok(Outcome::Ran(Box::new(conclude(report, |text| {
-            Ok(Answer::Report(Written::Written(text.to_owned())))
-        }))))
+        Ok(Outcome::Ran(Box::new(
+            self.conclude(agent, report, |text| Ok(Answer::Report(Written::Written(text.to_owned())))),
+        )))
+    }
+
+    fn conclude(&self, agent: &str, report: Report, read: impl FnOnce(&str) -> Reading) -> RunEnd {
+        let mut end = read_report(report, read);
+        if let Err(failure) = &mut end.answer
+            && failure.kind == FailureKind::Authentication
+            && let Some(agent) = self.daemon.config().ok().and_then(|config| config.agent(agent).ok())
+        {
+            failure.remedy = Some(Box::new(agent.login_remedy(&environment(self.daemon, &self.settings))));
+        }
+        end
     }
 
     /// Beside the job's folder, whose existence says that the job has started.
@@ -169,7 +182,7 @@ impl Doing<'_> {
     }
 }
 
-fn conclude(report: Report, read: impl FnOnce(&str) -> std::result::Result<Answer, AgentFailure>) -> RunEnd {
+fn read_report(report: Report, read: impl FnOnce(&str) -> Reading) -> RunEnd {
     let outcome = match report.result {
         JobResult::Agent(outcome) => outcome,
         JobResult::Failed(failure) => {
