@@ -28,6 +28,9 @@ pub fn run(context: &Context, args: Args) -> Result {
     output::note(&say!("cli.taken_over", id = id, program = program, worktree = &takeover.worktree));
     let mut command = Command::new(program);
     command.args(arguments).current_dir(&takeover.worktree).env("PWD", &takeover.worktree);
+    if !conversation.is_empty() {
+        command.envs(&takeover.env);
+    }
     if context.json {
         command.stdout(std::io::stderr());
     }

@@ -135,6 +135,8 @@ pub struct TakeoverResponse {
     pub worktree: String,
     /// The command that opens the author's own conversation, if it has one.
     pub conversation: Option<Vec<String>>,
+    /// The agent's `env` from `config.toml`, without which it may find neither that conversation nor its model.
+    pub env: std::collections::BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]

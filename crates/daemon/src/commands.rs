@@ -105,11 +105,12 @@ impl Daemon {
             return Err(Error::failed(fault.clone()));
         }
         let config = self.config()?;
-        let conversation = task.detail.conversation.as_ref();
+        let author =
+            task.detail.conversation.as_ref().and_then(|(name, it)| Some((config.agent(name).ok()?, &it.id)));
         Ok(Some(TakeoverResponse {
             worktree: crate::effects::text(&self.home.worktree(task.project, slot)),
-            conversation: conversation
-                .and_then(|(agent, conversation)| config.agent(agent).ok()?.interactive(&conversation.id)),
+            conversation: author.as_ref().and_then(|(agent, conversation)| agent.interactive(conversation)),
+            env: author.map(|(agent, _)| agent.env).unwrap_or_default(),
         }))
     }
 
