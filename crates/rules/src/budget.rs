@@ -5,7 +5,8 @@ use crate::{
 };
 
 fn dollars(usd: f64) -> String {
-    format!("${usd:.2}")
+    // A small sum must not read as nothing.
+    if usd > 0.0 && usd < 0.01 { format!("${usd:.3}") } else { format!("${usd:.2}") }
 }
 
 impl Task {
