@@ -62,6 +62,7 @@ fn fail(fault: Fault, model: &str) -> Response {
     match fault {
         Fault::BadKey => error(401, &[], body("authentication_error", "invalid x-api-key")),
         Fault::UnknownModel => error(404, &[], body("not_found_error", &format!("model: {model}"))),
+        Fault::Refused => error(400, &[], body("invalid_request_error", "refused")),
         Fault::Overloaded => error(529, &[], body("overloaded_error", "Overloaded")),
         Fault::UsageLimit { resets_at } => {
             let headers = [

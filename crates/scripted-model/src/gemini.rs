@@ -46,6 +46,7 @@ fn fail(fault: Fault) -> Response {
         Fault::BadKey => (401, "UNAUTHENTICATED", "API key not valid"),
         Fault::UnknownModel => (404, "NOT_FOUND", "Requested entity was not found."),
         Fault::UsageLimit { .. } => (429, "RESOURCE_EXHAUSTED", "Resource has been exhausted"),
+        Fault::Refused => (400, "INVALID_ARGUMENT", "Refused."),
         Fault::Overloaded => (503, "UNAVAILABLE", "The model is overloaded."),
     };
     error(code, &[], json!({"error": {"code": code, "message": message, "status": status}}))

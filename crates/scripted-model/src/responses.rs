@@ -71,6 +71,7 @@ fn fail(fault: Fault, model: &str) -> Response {
             let message = format!("The model `{model}` does not exist or you do not have access to it.");
             error(404, &[], body("model_not_found", &message))
         }
+        Fault::Refused => error(400, &[], body("invalid_request_error", "refused")),
         Fault::Overloaded => error(529, &[], body("overloaded", "Overloaded")),
         Fault::UsageLimit { resets_at } => {
             let headers = [

@@ -76,6 +76,8 @@ pub enum Fault {
         resets_at: i64,
     },
     Overloaded,
+    /// An error that is no limit, login or outage.
+    Refused,
 }
 
 pub(crate) fn items(value: &Value) -> &[Value] {

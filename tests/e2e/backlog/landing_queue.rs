@@ -1,0 +1,85 @@
+//! Batches, bisection, a red target, and testing ahead.
+
+use maestro_rules::{Status, What};
+
+use crate::rig::{Rig, assert_contains};
+
+/// With tasks that await approval. Outside a task, `verify` notes the files of each tree that it is run on.
+fn awaiting(tasks: u32, verify: &str) -> Rig {
+    let note = r#"[ -n "$MAESTRO_TASK" ] || echo * >> $SHARED/trials"#;
+    let rig = Rig::new(&format!("concurrency = 4\nverify = '''{note}; {verify}'''"));
+    (0..tasks).for_each(|_| drop(rig.add("Write a file", &[])));
+    assert!(rig.statuses_at_rest().iter().all(|status| *status == Status::ExecReview));
+    rig
+}
+
+fn trials_with(rig: &Rig, file: &str) -> Vec<String> {
+    rig.noted("trials").into_iter().filter(|files| files.contains(file)).collect()
+}
+
+#[test]
+fn approved_tasks_are_tested_together_and_land_as_a_merge_each() {
+    let rig = awaiting(3, "true");
+    rig.commit("new.txt", "x\n");
+    rig.ok(&["approve", "1", "2", "3"]);
+
+    assert_eq!(rig.statuses_at_rest(), [Status::Done; 3]);
+    assert_eq!(
+        trials_with(&rig, "new.txt task-1.txt task-2"),
+        ["README.md new.txt task-1.txt task-2.txt task-3.txt"]
+    );
+    assert_eq!(rig.merges().len(), 3);
+}
+
+#[test]
+fn a_red_batch_is_bisected_and_only_the_culprit_returns_to_its_author() {
+    let rig = awaiting(3, "if [ -e task-1.txt -a -e task-2.txt ]; then echo they clash; exit 1; fi");
+    rig.script("execute", "mv task-2.txt mended.txt");
+    rig.ok(&["approve", "1", "2", "3"]);
+
+    assert_eq!(rig.statuses_at_rest(), [Status::Done, Status::ExecReview, Status::Done]);
+    assert_contains(&rig.path_of(2), "landing ready");
+    assert_contains(&rig.prompt(2, "execute", 2), "they clash");
+    assert_eq!(rig.on_main("task-2.txt"), None);
+}
+
+#[test]
+fn a_red_target_blames_nobody_and_a_task_that_mends_it_lets_the_others_land() {
+    let rig = Rig::new("verify = 'test ! -e broken.txt'");
+    let held = rig.add("Innocent", &["--scope", "*.txt"]);
+    rig.settled(held, Status::ExecReview);
+    rig.commit("broken.txt", "x\n");
+    rig.act("approve", held, &[]);
+    assert_contains(&rig.waits(held, Status::Landing), "nobody is blamed");
+
+    // The scope that the waiting task holds must not keep the cure out.
+    rig.script("execute", "rm broken.txt");
+    rig.land(rig.add("Mend it", &["--scope", "broken.txt"]));
+    assert_eq!(rig.settled(held, Status::Done).failures, 0);
+    assert_eq!(rig.call_count(held, "execute"), 1);
+}
+
+#[test]
+fn approving_a_task_that_was_tested_ahead_runs_no_test() {
+    let rig = awaiting(1, "true");
+    let is_trials_end =
+        |event: &maestro_rules::Event| event.task.is_none() && matches!(event.what, What::GateEnded { .. });
+    rig.until("it is tested ahead", || rig.history().iter().any(is_trials_end));
+    rig.land(1);
+
+    assert_eq!(rig.noted("trials"), ["README.md task-1.txt"]);
+}
+
+#[test]
+fn a_commit_that_a_person_makes_during_the_test_is_kept_and_tested_too() {
+    let wait = "touch $SHARED/reached.trial; until [ -e $SHARED/released.trial ]; do sleep 0.02; done";
+    let rig = awaiting(1, &format!(r#"[ -n "$MAESTRO_TASK" ] || {{ {wait}; }}"#));
+    rig.act("approve", 1, &[]);
+    rig.reached("trial");
+    rig.commit("mine.txt", "x\n");
+    rig.release("trial");
+
+    rig.settled(1, Status::Done);
+    assert_eq!(trials_with(&rig, "mine.txt"), ["README.md mine.txt task-1.txt"]);
+    assert_eq!(rig.git(&["log", "-1", "--format=%s", "main^"]), "Change mine.txt");
+}
