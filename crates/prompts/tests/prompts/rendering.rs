@@ -192,7 +192,7 @@ fn a_prompt_echoed_back_is_no_answer() {
 }
 
 #[test]
-fn a_resumed_conversation_is_told_only_what_is_new() {
+fn a_resumed_conversation_is_told_only_what_may_be_new() {
     let mut context = full("");
     context.memory.last_failure = vec![Failure::Note { note: "NOTE".into() }];
     let error = message!("answer.cut_off");
@@ -202,7 +202,8 @@ fn a_resumed_conversation_is_told_only_what_is_new() {
         (correction(Step::Spec, &context, &error, true), "block is cut off"),
     ] {
         let text = text.unwrap();
-        assert!(text.contains(news) && !text.contains("BODY") && !text.contains("RULES"), "{text}");
+        assert!(text.contains(news) && !text.contains("BODY") && !text.contains("INSTRUCTIONS"), "{text}");
     }
+    assert_in_order(&follow_up(Step::Execute, &context).unwrap(), "NOTE|PROJECT-RULES|SIBLING|GLOBAL-RULES");
     assert_in_order(&correction(Step::Spec, &context, &error, false).unwrap(), "BODY|block is cut off");
 }
