@@ -66,13 +66,13 @@ fn resolve(key: &str) -> Result<(Vec<&str>, Shape), Message> {
 
 /// What does not fit the shape stays text, for the settings' own types to refuse.
 fn interpret(typed: &str, shape: Shape) -> Value {
-    let is_toml_list =
-        typed.trim().strip_prefix('[').is_some_and(|rest| rest.trim().starts_with(['"', '\'', ']']));
+    // A glob may begin with a bracket too, as `[ab].env` does.
+    let inside = typed.trim().strip_prefix('[').map(str::trim);
+    let is_meant_as_list =
+        inside.is_some_and(|rest| rest.starts_with(['"', '\'', ']']) || rest.contains(','));
     match shape {
         Shape::Text => typed.into(),
-        Shape::List if !is_toml_list && !(typed.starts_with('[') && typed.contains(',')) => {
-            vec![typed].into()
-        }
+        Shape::List if !is_meant_as_list => vec![typed].into(),
         _ => typed.trim().parse().unwrap_or_else(|_| typed.into()),
     }
 }

@@ -9,7 +9,9 @@ use tempfile::TempDir;
 const PACKAGE: (&str, &str) = ("package.json", "\u{feff}{\"scripts\": {\"test\": \"vitest run\"}}");
 const UNITTEST: &str = "import unittest\nclass T(unittest.TestCase): pass\n";
 
-fn repository(files: &[(&str, &str)]) -> TempDir {
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+fn repository(files: Files) -> TempDir {
     let root = tempfile::tempdir().expect("a folder");
     for (name, text) in files {
         let path = root.path().join(name);
@@ -21,7 +23,7 @@ fn repository(files: &[(&str, &str)]) -> TempDir {
 #[test]
 fn verify_and_setup_follow_the_manifest_and_the_lock_file() {
     let placeholder = r#"{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}"#;
-    let cases: &[(&[(&str, &str)], &str, &str)] = &[
+    let cases: &[(Files, &str, &str)] = &[
         (&[("README.md", "")], "", ""),
         (&[("Cargo.toml", "[package]"), ("Makefile", "test:")], "cargo test", ""),
         (&[("Cargo.toml", "[package]\n[workspace]")], "cargo test --workspace", ""),
