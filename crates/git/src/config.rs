@@ -42,6 +42,11 @@ impl Config {
 }
 
 impl Repository {
+    pub fn remote_urls(&self) -> Result<Vec<String>> {
+        let is_url = |key: &str| key.starts_with("remote.") && key.ends_with(".url");
+        Ok(self.config()?.values.iter().filter(|(key, _)| is_url(key)).map(|(_, url)| url.clone()).collect())
+    }
+
     pub(crate) fn config(&self) -> Result<Arc<Config>> {
         let file = fs::metadata(self.git_dir().join("config"))
             .and_then(|file| Ok((file.modified()?, file.len())))

@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crate::Env;
 use crate::place::{locate, locate_all};
+use crate::{Env, Policy};
 
 /// A run cannot create a cache, since it cannot write the folder above. So the caches of each tool that is
 /// installed are made beforehand, and those of other tools do not litter the home folder.
@@ -53,11 +53,12 @@ const IF_PRESENT: &[&str] = &[
 /// Without these, cargo goes on unlocked and parallel runs could damage its registry.
 const CARGO_LOCKS: &[&str] = &["$CARGO_HOME/.package-cache", "$CARGO_HOME/.package-cache-mutate"];
 
-/// Made beforehand when something protected lies in the cache folder, which then takes no new entries.
-const IN_CACHE_HOME: &[&str] = &["go-build", "node", "node-gyp", "pip", "pnpm", "pypoetry", "uv", "yarn"];
+/// Made beforehand when something protected or hidden lies in the cache folder, which then takes no new entries.
+const IN_CACHE_HOME: &str = "composer deno go-build huggingface/hub huggingface/xet ms-playwright node node-gyp pip \
+    pnpm pre-commit pypoetry typescript uv yarn";
 
 /// The caches that exist, after making those that are needed. One that cannot be made is left out.
-pub(crate) fn prepare(env: &Env, protected: &[PathBuf]) -> Vec<PathBuf> {
+pub(crate) fn prepare(env: &Env, policy: &Policy) -> Vec<PathBuf> {
     let search_path = env.get("PATH").map_or("", String::as_str);
     let installed = |tool: &str| search_path.split(':').any(|folder| Path::new(folder).join(tool).is_file());
     let mut caches: Vec<PathBuf> = locate_all(IF_PRESENT, env).filter(|path| path.exists()).collect();
@@ -68,9 +69,13 @@ pub(crate) fn prepare(env: &Env, protected: &[PathBuf]) -> Vec<PathBuf> {
     caches
         .extend(locate_all(CARGO_LOCKS, env).filter(|lock| lock.exists() || File::create_new(lock).is_ok()));
     if let Some(home) = locate("$XDG_CACHE_HOME", env)
-        && protected.iter().any(|path| path.starts_with(&home))
+        && policy
+            .protected
+            .iter()
+            .chain(policy.hidden.iter().filter(|path| path.exists()))
+            .any(|path| path.starts_with(&home))
     {
-        let folders = IN_CACHE_HOME.iter().map(|name| home.join(name));
+        let folders = IN_CACHE_HOME.split_whitespace().map(|name| home.join(name));
         caches.extend(folders.filter(|folder| fs::create_dir_all(folder).is_ok()));
     }
     caches

@@ -1,13 +1,15 @@
 //! The files that would let a run push, publish or deploy.
 
 use std::fs;
+use std::os::unix::fs::FileTypeExt;
 use std::path::PathBuf;
+
+use rustix::fs::Access;
 
 use crate::Env;
 use crate::place::locate_all;
 
 const CREDENTIALS: &[&str] = &[
-    "$AWS_SHARED_CREDENTIALS_FILE",
     "$AZURE_CONFIG_DIR",
     "$CARGO_HOME/credentials",
     "$CARGO_HOME/credentials.toml",
@@ -15,21 +17,31 @@ const CREDENTIALS: &[&str] = &[
     "$DOCKER_CONFIG/config.json",
     "$GH_CONFIG_DIR",
     "$GNUPGHOME",
+    "$HF_HOME/stored_tokens",
+    "$HF_HOME/token",
     "$HOME/.aws",
     "$HOME/.azure",
+    "$HOME/.boto",
+    "$HOME/.composer/auth.json",
     "$HOME/.fly/config.yml",
     "$HOME/.gem/credentials",
+    "$HOME/.git-credential-cache",
     "$HOME/.git-credentials",
     "$HOME/.kube",
+    "$HOME/.maestro/state",
     "$HOME/.netrc",
     "$HOME/.oci",
     "$HOME/.password-store",
+    "$HOME/.pgpass",
     "$HOME/.pulumi/credentials.json",
     "$HOME/.pypirc",
+    "$HOME/.s3cfg",
     "$HOME/.ssh",
     "$HOME/.terraform.d/credentials.tfrc.json",
     "$HOME/.vault-token",
+    "$XDG_CACHE_HOME/git/credential/socket",
     "$XDG_CONFIG_HOME/.wrangler",
+    "$XDG_CONFIG_HOME/composer/auth.json",
     "$XDG_CONFIG_HOME/containers/auth.json",
     "$XDG_CONFIG_HOME/doctl",
     "$XDG_CONFIG_HOME/gcloud",
@@ -39,39 +51,74 @@ const CREDENTIALS: &[&str] = &[
     "$XDG_CONFIG_HOME/hub",
     "$XDG_CONFIG_HOME/netlify",
     "$XDG_CONFIG_HOME/pypoetry/auth.toml",
+    "$XDG_CONFIG_HOME/rclone",
     "$XDG_DATA_HOME/com.vercel.cli",
     "$XDG_DATA_HOME/gem/credentials",
     "$XDG_DATA_HOME/keyrings",
     "$XDG_RUNTIME_DIR/containers/auth.json",
 ];
 
+/// Variables that name credential files. A run does not get them unless the user passes them, but could guess.
+const NAMING: &[&str] = &[
+    "AWS_SHARED_CREDENTIALS_FILE",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+    "HF_TOKEN_PATH",
+    "KUBECONFIG",
+    "NETRC",
+];
+
 /// Settings that builds need, so they are hidden only when they hold a credential.
-const SETTINGS: &[&str] = &["$NPM_CONFIG_USERCONFIG", "$XDG_CONFIG_HOME/pnpm/rc"];
-const CREDENTIAL_KEYS: &[&str] = &["_auth", "_password"];
+const SETTINGS: &[&str] = &[
+    "$GRADLE_USER_HOME/gradle.properties",
+    "$HOME/.bunfig.toml",
+    "$HOME/.m2/settings.xml",
+    "$HOME/.yarnrc.yml",
+    "$NPM_CONFIG_USERCONFIG",
+    "$XDG_CONFIG_HOME/pnpm/rc",
+];
+const CREDENTIAL_KEYS: &[&str] = &["_auth", "npmauth", "password", "token"];
 
 const AGENT_LOGINS: &[&str] = &[
     "$CLAUDE_CONFIG_DIR/.claude.json",
     "$CLAUDE_CONFIG_DIR/.credentials.json",
+    "$CLAUDE_CONFIG_DIR/maestro",
     "$CODEX_HOME/auth.json",
+    "$GEMINI_CLI_HOME/.gemini/.env",
+    "$GEMINI_CLI_HOME/.gemini/oauth_creds.json",
     "$HOME/.claude.json",
-    "$HOME/.gemini/.env",
-    "$HOME/.gemini/oauth_creds.json",
     "$XDG_DATA_HOME/opencode/auth.json",
 ];
 
 pub(crate) fn user_credentials(env: &Env) -> impl Iterator<Item = PathBuf> {
     let with_credential = |path: &PathBuf| fs::read(path).is_ok_and(|text| holds_credential(&text));
-    locate_all(CREDENTIALS, env).chain(locate_all(SETTINGS, env).filter(with_credential))
+    locate_all(CREDENTIALS, env).chain(locate_all(SETTINGS, env).filter(with_credential)).chain(disks())
 }
 
-pub(crate) fn agent_logins(env: &Env) -> impl Iterator<Item = PathBuf> {
+/// Whoever may read a disk, as root may, can read every file on it.
+fn disks() -> impl Iterator<Item = PathBuf> {
+    let entries = ["/dev", "/dev/mapper"].into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let disks = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_block_device()));
+    disks.map(|entry| entry.path()).filter(|disk| rustix::fs::access(disk, Access::READ_OK).is_ok())
+}
+
+/// The credential files that the `full` environment names and the `scrubbed` one does not.
+pub fn named_credentials(full: &Env, scrubbed: &Env) -> Vec<PathBuf> {
+    let withheld =
+        NAMING.iter().filter(|name| !scrubbed.contains_key(**name)).filter_map(|name| full.get(*name));
+    withheld.flat_map(std::env::split_paths).filter(|path| path.is_file()).collect()
+}
+
+/// Where the known agents keep their logins, given that environment.
+pub fn agent_logins(env: &Env) -> impl Iterator<Item = PathBuf> {
     locate_all(AGENT_LOGINS, env)
 }
 
 /// A value such as `${NPM_TOKEN}` only names a variable, which is scrubbed or passed like any other.
 fn holds_credential(settings: &[u8]) -> bool {
-    String::from_utf8_lossy(settings)
-        .lines()
-        .filter_map(|line| line.split_once('='))
-        .any(|(key, value)| CREDENTIAL_KEYS.iter().any(|word| key.contains(word)) && !value.contains("${"))
+    let is_literal = |line: &str| {
+        let after_key = CREDENTIAL_KEYS.iter().find_map(|key| Some(line.split_once(key)?.1));
+        after_key.is_some_and(|rest| rest.contains(['=', ':', '>']) && !rest.contains('$'))
+    };
+    let settings = String::from_utf8_lossy(settings).to_lowercase();
+    settings.lines().any(|line| !line.trim_start().starts_with(['#', ';']) && is_literal(line))
 }

@@ -96,15 +96,26 @@ pub fn scrub(env: &Env, audience: Audience<'_>, pass_env: &[String]) -> Env {
         .map(|(name, value)| (name.clone(), value.clone()))
         .collect();
 
-    let passed: usize = env.get("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
     // An empty helper clears the list of them.
-    env.insert(format!("GIT_CONFIG_KEY_{passed}"), "credential.helper".to_owned());
-    env.insert(format!("GIT_CONFIG_VALUE_{passed}"), String::new());
-    env.insert("GIT_CONFIG_COUNT".to_owned(), passed.saturating_add(1).to_string());
+    configure_git(&mut env, "credential.helper", "");
     env.insert("GIT_TERMINAL_PROMPT".to_owned(), "0".to_owned());
     // Its install step would write the repository's config.
     env.insert("HUSKY".to_owned(), "0".to_owned());
     env
+}
+
+/// Turns a plain `git push` to one of these remotes away, even where its address holds a token or it asks for none.
+pub fn forbid_pushing(env: &mut Env, remote_urls: &[String]) {
+    for url in remote_urls {
+        configure_git(env, "url.no-pushing-from-a-maestro-run://.pushInsteadOf", url);
+    }
+}
+
+fn configure_git(env: &mut Env, key: &str, value: &str) {
+    let count: usize = env.get("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
+    env.insert(format!("GIT_CONFIG_KEY_{count}"), key.to_owned());
+    env.insert(format!("GIT_CONFIG_VALUE_{count}"), value.to_owned());
+    env.insert("GIT_CONFIG_COUNT".to_owned(), count.saturating_add(1).to_string());
 }
 
 #[cfg(test)]

@@ -21,6 +21,10 @@ pub struct Layout {
     pub sandbox_write: Vec<PathBuf>,
     /// The user's setting, written like `sandbox_write`. It uncovers credentials, but nothing in `hidden`.
     pub sandbox_read: Vec<PathBuf>,
+    /// Credentials besides those in the usual places.
+    pub credentials: Vec<PathBuf>,
+    /// The logins of agents that keep them in a folder of their own.
+    pub logins: Vec<PathBuf>,
     /// The repository's checkout and git folder, its other worktrees, and Maestro's home.
     pub protected: Vec<PathBuf>,
     /// Maestro's state and settings.
@@ -33,26 +37,33 @@ impl Layout {
     /// Creates the writable folders that are missing, because the run could not.
     pub fn policy(&self, env: &Env) -> Policy {
         let readable = self.expand(&self.sandbox_read, env);
+        let mut writable = self.expand(&self.sandbox_write, env);
+        writable.retain(|path| path.exists() || fs::create_dir_all(path).is_ok());
+
+        let is_needed = |login: &PathBuf| match &self.agent_state {
+            // Nothing is known of this agent, which may be a script around another.
+            Some(state) if state.is_empty() => true,
+            Some(state) => state.iter().any(|own| login.starts_with(own)),
+            None => false,
+        };
+        let logins = credentials::agent_logins(env).chain(self.logins.iter().cloned());
         let mut hidden: Vec<PathBuf> = credentials::user_credentials(env).collect();
-        if self.agent_state.is_none() {
-            hidden.extend(credentials::agent_logins(env));
-        }
+        hidden.extend_from_slice(&self.credentials);
+        hidden.extend(logins.filter(|login| !is_needed(login)));
         hidden.retain(|secret| !readable.iter().any(|allowed| secret.starts_with(allowed)));
         hidden.extend_from_slice(&self.hidden);
 
-        let mut protected = self.protected.clone();
-        let mut writable = self.expand(&self.sandbox_write, env);
+        let mut policy =
+            Policy { writable, protected: self.protected.clone(), hidden, readable, ..Policy::default() };
         if let Some(state) = &self.agent_state {
-            writable.extend(agent_state::writable(state, env));
-            protected.extend(agent_state::protected(env));
+            agent_state::open(state, env, &mut policy);
         }
-        writable.retain(|path| path.exists() || fs::create_dir_all(path).is_ok());
-        writable.extend(caches::prepare(env, &protected));
-        writable.extend(DEVICES.iter().map(PathBuf::from));
+        let caches = caches::prepare(env, &policy);
+        policy.writable.extend(caches.into_iter().chain(DEVICES.iter().map(PathBuf::from)));
         // It is still in the environment only if the user passed it.
-        writable.extend(locate("$SSH_AUTH_SOCK", env));
-        if self.writes { &mut writable } else { &mut protected }.push(self.worktree.clone());
-        Policy { writable, protected, hidden, readable }
+        policy.writable.extend(locate("$SSH_AUTH_SOCK", env));
+        if self.writes { &mut policy.writable } else { &mut policy.protected }.push(self.worktree.clone());
+        policy
     }
 
     fn expand(&self, setting: &[PathBuf], env: &Env) -> Vec<PathBuf> {

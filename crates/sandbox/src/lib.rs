@@ -11,6 +11,7 @@ mod environment;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod layout;
+mod login;
 mod place;
 mod policy;
 #[cfg(any(not(target_os = "linux"), test))]
@@ -23,9 +24,11 @@ use serde::{Deserialize, Serialize};
 pub use crate::landlock::{check_available, confined};
 #[cfg(not(target_os = "linux"))]
 pub use crate::seatbelt::{check_available, confined};
+pub use credentials::{agent_logins, named_credentials};
 pub use denial::{Denial, denied_paths};
-pub use environment::{Audience, Env, is_secret, scrub};
+pub use environment::{Audience, Env, forbid_pushing, is_secret, scrub};
 pub use layout::Layout;
+pub use login::LentLogin;
 pub use policy::Policy;
 
 /// Why nothing can be confined here.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Env, LentLogin};
+
 /// Anything may be read and nothing written, except as listed. Paths are absolute and cover all beneath them.
 ///
 /// The longest matching path decides. Among equals, `protected` and `hidden` beat `writable`, and `readable`
@@ -18,6 +20,12 @@ pub struct Policy {
     pub hidden: Vec<PathBuf>,
     /// Exceptions to `hidden`.
     pub readable: Vec<PathBuf>,
+    /// For the run's environment. They point its agent at places that it may write.
+    pub variables: Env,
+    /// To be reconciled before, during and after the run.
+    pub login: Option<LentLogin>,
+    /// Gemini CLI's folder, for which the run gets a stand-in.
+    pub mirrored: Option<PathBuf>,
 }
 
 impl Policy {
@@ -40,6 +48,7 @@ impl Policy {
             protected,
             hidden: hidden.filter(|path| !readable.contains(path)).collect(),
             readable,
+            ..self.clone()
         }
     }
 }

@@ -76,6 +76,7 @@ mod tests {
             protected: vec!["/c/repo".into()],
             hidden: vec!["/keys".into()],
             readable: vec!["/keys/known".into()],
+            ..Policy::default()
         };
         let expected = r#"(allow file-read-data file-write* (subpath "/c"))
 (allow network-outbound (remote unix-socket (subpath "/c")))

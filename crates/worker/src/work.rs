@@ -11,6 +11,7 @@ use std::thread;
 use std::time::Duration;
 
 use maestro_agents::{Ending, Env, Event, Exchange, Request, converse, launch};
+use maestro_sandbox::LentLogin;
 use rustix::fs::OFlags;
 use rustix::process::{Pid, Signal};
 
@@ -98,6 +99,10 @@ fn run(
         return Err(JobFailure::StoppedBeforeStart);
     }
     let schema_file = furnish(&mut job, folder).map_err(cannot_start)?;
+    let login = job.sandbox.as_ref().and_then(|policy| policy.login.clone());
+    // An agent that finds no login says so itself.
+    let reconcile_login = || drop(login.as_ref().map(LentLogin::reconcile));
+    reconcile_login();
     let (output, output_end) = io::pipe().map_err(cannot_start)?;
     let mut child = spawn(&job, schema_file.as_deref(), output_end)?;
 
@@ -120,7 +125,11 @@ fn run(
     // Claude Code reports its cost only when interrupted.
     let polite = if exchange.is_some() { Signal::INT } else { Signal::TERM };
     let (ending, duration) =
-        Supervisor::new(main, received, job.timeout).run(polite, || recorder.lock().send_waiting());
+        Supervisor::new(main, received, job.timeout).run(polite, || {
+            recorder.lock().send_waiting();
+            reconcile_login();
+        });
+    reconcile_login();
     if cfg!(not(target_os = "linux")) {
         // Only Linux hands orphans to the worker.
         tree::kill_marked(folder.path());
@@ -161,7 +170,7 @@ fn furnish(job: &mut Job, folder: &Folder) -> io::Result<Option<PathBuf>> {
         request.agent.furnish(&temp, &mut job.env)?;
     }
     if let Some(policy) = &mut job.sandbox {
-        policy.writable.push(temp);
+        policy.furnish(&temp, &mut job.env)?;
     }
     Ok(schema_file)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use maestro_agents::{Activity, Agent};
 use maestro_rules::{Settings, Switch};
-use maestro_sandbox::{Audience, Env, Layout, scrub};
+use maestro_sandbox::{Audience, Env, Layout, agent_logins, forbid_pushing, named_credentials, scrub};
 use maestro_worker::{Job, Progress, Report, Work};
 
 use super::{Doing, require_room};
@@ -40,7 +40,15 @@ impl Doing<'_> {
         env.extend(self.effect.task.map(|task| ("MAESTRO_TASK".to_owned(), task.to_string())));
         env.insert("MAESTRO_PORT".to_owned(), daemon.ports.of(&place.worktree).to_string());
 
-        let mut protected = vec![self.repository()?.git_dir().to_owned(), daemon.home.path().to_owned()];
+        let repository = self.repository()?;
+        forbid_pushing(&mut env, &repository.remote_urls()?);
+
+        let with_own = |agent: &Env| env.clone().into_iter().chain(agent.clone()).collect::<Env>();
+        let own_env = place.agent.map_or_else(|| env.clone(), |agent| with_own(&agent.env));
+        // A gate goes on while the user is in the middle of editing that file.
+        let agents = daemon.config().map(|config| config.agents).unwrap_or_default();
+        let homes = agents.values().map(|agent| with_own(&agent.env)).chain([env.clone()]);
+        let mut protected = vec![repository.git_dir().to_owned(), daemon.home.path().to_owned()];
         protected.extend(daemon.state().projects().iter().map(|project| PathBuf::from(&project.root)));
         let own_credentials = place.agent.into_iter().flat_map(|agent| agent.credential_paths(&full));
         let layout = Layout {
@@ -49,10 +57,12 @@ impl Doing<'_> {
             agent_state: place.agent.map(|agent| agent.state_paths(&full)),
             sandbox_write: settings.sandbox_write.iter().map(PathBuf::from).collect(),
             sandbox_read: settings.sandbox_read.iter().map(PathBuf::from).chain(own_credentials).collect(),
+            credentials: named_credentials(&full, &own_env),
+            logins: homes.flat_map(|env| agent_logins(&env).collect::<Vec<_>>()).collect(),
             protected,
             hidden: vec![daemon.home.state(), daemon.home.config_file()],
         };
-        let sandbox = (settings.sandbox == Switch::On).then(|| layout.policy(&env));
+        let sandbox = (settings.sandbox == Switch::On).then(|| layout.policy(&own_env));
         Ok(Job { directory: place.worktree, env, timeout, sandbox, work })
     }
 
