@@ -37,6 +37,12 @@ impl Slot {
         let files: Vec<_> = wanted.map(path).collect();
         worktree.shelter(files.iter().cloned())?;
         for file in &files {
+            // An ignored link that a run left on the way would otherwise stop every later task in this slot.
+            let on_the_way: Vec<_> = file.ancestors().skip(1).collect();
+            let link = on_the_way.into_iter().rev().find(|folder| self.folder.join(folder).is_symlink());
+            if let Some(link) = link.filter(|link| !tracked.contains(link.as_os_str().as_encoded_bytes())) {
+                Beneath::reach(&self.folder, link)?.unlink()?;
+            }
             copy_file(root, file, &Beneath::reach(&self.folder, file)?)?;
         }
         Ok(files)

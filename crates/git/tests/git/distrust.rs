@@ -101,8 +101,8 @@ fn copy_writes_through_no_link() {
     );
     let slot = rig.task(&repository, 1, "ln -s ../../outside/file .env; ln -s ../../outside cache");
     slot.copy(&[".env".into()]).unwrap();
-    assert_eq!(slot.copy(&["cache".into()]), Err(Error::NotAFolder { path: slot.folder().join("cache") }));
-    assert_eq!(rig.sh_in(slot.folder(), "cat .env ../../outside/*"), "secret\nprecious");
+    slot.copy(&["cache".into()]).unwrap();
+    assert_eq!(rig.sh_in(slot.folder(), "cat .env cache/key ../../outside/*"), "secret\nsecret\nprecious");
 }
 
 #[test]
