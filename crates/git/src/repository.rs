@@ -84,13 +84,13 @@ impl Repository {
         &self.0.options.target
     }
 
-    /// Waits for git commands that a killed daemon left running. Call it before any other work.
+    /// Waits for git commands that a killed daemon left running, and clears its scratch folders. Call it before any other work.
     pub fn wait_for_orphans(&self, limit: Duration) -> Result<()> {
         let (lock, started) = (&self.0.watch.running, Instant::now());
         let file = File::open(lock).at(lock)?;
         loop {
             match file.try_lock() {
-                Ok(()) => return file.unlock().at(lock),
+                Ok(()) => return file.unlock().at(lock).and_then(|()| self.clear_scratch()),
                 Err(TryLockError::WouldBlock) if started.elapsed() < limit => {
                     thread::sleep(Duration::from_millis(10))
                 }
@@ -144,7 +144,23 @@ impl Repository {
 
     pub(crate) fn scratch(&self) -> Result<TempDir> {
         let folder = self.own_folder()?;
-        tempfile::tempdir_in(&folder).at(&folder)
+        TempDir::with_prefix_in(self.scratch_prefix(), &folder).at(&folder)
+    }
+
+    fn scratch_prefix(&self) -> String {
+        format!("scratch-{}-", fingerprint(&self.0.options.installation))
+    }
+
+    fn clear_scratch(&self) -> Result<()> {
+        let prefix = self.scratch_prefix();
+        let is_ours =
+            |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&prefix));
+        // One that cannot be removed is in nobody's way.
+        children(&self.own_folder()?)?
+            .into_iter()
+            .filter(is_ours)
+            .for_each(|path| drop(fs::remove_dir_all(path)));
+        Ok(())
     }
 }
 
