@@ -20,9 +20,13 @@ const LEFTOVER_GRACE: Duration = Duration::from_millis(500);
 const KILL_ROUND: Duration = Duration::from_millis(20);
 /// No machine falls asleep sooner, so a shorter job is spared the cost of keeping it awake.
 const HOLD_AWAKE_AFTER: Duration = Duration::from_secs(30);
+/// A job could freeze itself, so that does not put off its timeout for ever.
+const LONGEST_FREEZE: Duration = Duration::from_secs(60 * 60);
 
 pub(crate) enum Notice {
     Stop,
+    /// The job's own process was stopped by a signal, or continued.
+    Frozen(bool),
     Answered,
     /// The job's own process ended, and says whether it was the last.
     Exited {
@@ -35,7 +39,10 @@ pub(crate) enum Notice {
 /// Reaps every child, adopted ones included, until none is left.
 pub(crate) fn reap(main: Pid, notices: &Sender<Notice>) {
     loop {
-        let notice = match wait(WaitOptions::empty()) {
+        let notice = match wait(WaitOptions::UNTRACED | WaitOptions::CONTINUED) {
+            Ok(Some((pid, status))) if pid == main && (status.stopped() || status.continued()) => {
+                Notice::Frozen(status.stopped())
+            }
             Ok(Some((pid, status))) if pid == main => {
                 let status = ExitStatus::from_raw(status.as_raw());
                 let ending =
@@ -63,6 +70,8 @@ pub(crate) struct Supervisor {
     exit: Option<Ending>,
     all_gone: bool,
     stop_asked: bool,
+    is_frozen: bool,
+    frozen_for: Duration,
     answered_at: Option<Duration>,
 }
 
@@ -78,6 +87,8 @@ impl Supervisor {
             exit: None,
             all_gone: false,
             stop_asked: false,
+            is_frozen: false,
+            frozen_for: Duration::ZERO,
             answered_at: None,
         }
     }
@@ -88,8 +99,9 @@ impl Supervisor {
     pub fn run(mut self, polite: Signal, on_step: impl FnMut()) -> (Ending, Duration) {
         let ending = self.watch(on_step);
         let duration = self.elapsed;
+        self.frozen_for = LONGEST_FREEZE;
         if self.exit.is_none() {
-            let _ = kill_process_group(self.main, polite);
+            let _ = kill_process_group(self.main, polite).and(kill_process_group(self.main, Signal::CONT));
             self.wait_until(STOP_GRACE, |this| this.exit.is_some());
         }
         if !self.all_gone {
@@ -132,13 +144,16 @@ impl Supervisor {
     fn take_notice(&mut self, deadline: Duration) {
         match self.notices.recv_timeout(self.step.min(deadline - self.elapsed)) {
             Ok(Notice::Stop) => self.stop_asked = true,
+            Ok(Notice::Frozen(is_frozen)) => self.is_frozen = is_frozen,
             Ok(Notice::Answered) => self.answered_at = self.answered_at.or(Some(self.elapsed)),
             Ok(Notice::Exited { ending, alone }) => (self.exit, self.all_gone) = (Some(ending), alone),
             Ok(Notice::AllGone) => self.all_gone = true,
             Err(_) => {}
         }
         let now = Instant::now();
-        self.elapsed += (now - self.last_look).min(self.step * 2);
+        let is_excused = self.is_frozen && self.frozen_for < LONGEST_FREEZE;
+        *(if is_excused { &mut self.frozen_for } else { &mut self.elapsed }) +=
+            (now - self.last_look).min(self.step * 2);
         self.last_look = now;
     }
 }
