@@ -39,6 +39,7 @@ pub struct Daemon {
 impl Daemon {
     /// Opens the database. The caller holds the daemon's lock. Nothing happens until `start` is called.
     pub fn open(home: Home) -> Result<(Arc<Self>, impl FnOnce() + use<>)> {
+        crate::room::tend_reserve(&home);
         let store = Store::open(&home.database())?;
         let (requests, inbox) = mpsc::channel();
         let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {

@@ -114,6 +114,7 @@ impl Engine {
         let changes = match stored {
             Ok(changes) => changes,
             Err(error) => {
+                crate::room::tend_reserve(&daemon.home);
                 *state = self.store.load().unwrap_or_else(|error| {
                     // What is in memory was never stored, so it must not be acted on.
                     eprintln!("{}", Language::English.say(&error.message()));

@@ -8,6 +8,7 @@ use maestro_api::{DiskUse, GcResponse};
 use maestro_rules::{EffectId, ProjectId, SlotId, SlotState};
 
 use crate::effects::text;
+use crate::room::tend_reserve;
 use crate::{Daemon, Result};
 
 const LOGS_KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -80,10 +81,12 @@ impl Daemon {
         until: impl Fn(&dyn Fn() -> bool),
     ) -> Result<GcResponse> {
         let is_settled = |passing: SlotState| {
-            let stalled = self.live.glance().has_stall(id);
+            let stalled = self.live.is_clearing_stalled(id);
             stalled || self.state().project(id).pool.slots.iter().all(|slot| slot.state != passing)
         };
         self.state().find_project(id)?;
+        tend_reserve(&self.home);
+        self.live.nudge();
         until(&|| is_settled(SlotState::Releasing) && is_settled(SlotState::Removing));
         let before = self.worktree_use(id)?;
         let mut chosen: Vec<SlotId> =

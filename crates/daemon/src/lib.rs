@@ -15,6 +15,7 @@ mod ports;
 mod projects;
 mod queries;
 mod repositories;
+mod room;
 
 pub use daemon::Daemon;
 pub use error::{Error, ErrorKind, Result};

@@ -6,7 +6,7 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
 use maestro_api::ActivityNotification;
-use maestro_rules::{Effect, EffectId, Message, ProjectId, Status, Task, TaskId};
+use maestro_rules::{Effect, EffectId, Message, ProjectId, Status, Task, TaskId, Work};
 use tokio::sync::{broadcast, watch};
 
 use crate::{Daemon, lock};
@@ -129,6 +129,15 @@ impl Live {
         }
     }
 
+    /// Whether the emptying or removal of one of the project's worktrees is held up.
+    pub fn is_clearing_stalled(&self, project: ProjectId) -> bool {
+        self.all().iter().any(|running| {
+            let (effect, progress) = (&running.effect, running.progress());
+            let is_clearing = matches!(effect.work, Work::Release { .. } | Work::Remove { .. });
+            is_clearing && effect.project == project && progress.stall.is_some() && !progress.nudged
+        })
+    }
+
     pub fn glance(&self) -> Glance {
         let storage_fault =
             lock(&self.storage_fault).clone().map(|cause| Stall { cause, needs_person: false });
@@ -188,11 +197,6 @@ impl Glance {
             .get(&(task.project, Some(task.id)))
             .or(in_queue)
             .or(self.storage_fault.as_ref().filter(|_| is_under_way))
-    }
-
-    /// Whether any of the project's work is held up.
-    pub fn has_stall(&self, project: ProjectId) -> bool {
-        self.stalls.keys().any(|(of, _)| *of == project)
     }
 
     /// How many of the project's tasks get nowhere without a person.

@@ -19,6 +19,9 @@ pub trait Runner: Send + Sync {
     /// Starts the job, unless the job in this folder has started before.
     fn start(&self, folder: &Path, job: &Job) -> io::Result<()>;
 
+    /// Whether there is anything to follow. A start that was cut short can simply be made again.
+    fn has_started(&self, folder: &Path) -> bool;
+
     /// Passes on each record numbered above `after_seq`, and returns once none of the job's processes is left.
     fn follow(&self, folder: &Path, after_seq: u64, on_record: &mut dyn FnMut(Record)) -> Report;
 
@@ -82,6 +85,14 @@ impl Runner for LocalRunner {
                 self.spawn(&folder, job, lock, wake).inspect_err(|_| drop(fs::remove_file(folder.job())))
             }
         }
+    }
+
+    fn has_started(&self, folder: &Path) -> bool {
+        let Ok(folder) = Folder::open(folder) else { return false };
+        let is_free = |lock: File| lock.try_lock_shared().is_ok() && lock.unlock().is_ok();
+        // The lock first, since a worker makes the rest before it lets go.
+        File::open(folder.lock()).is_ok_and(|lock| !is_free(lock))
+            || [folder.outbox(), folder.control(), folder.stop()].iter().any(|file| file.exists())
     }
 
     fn follow(&self, folder: &Path, after_seq: u64, on_record: &mut dyn FnMut(Record)) -> Report {

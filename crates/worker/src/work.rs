@@ -124,11 +124,10 @@ fn run(
 
     // Claude Code reports its cost only when interrupted.
     let polite = if exchange.is_some() { Signal::INT } else { Signal::TERM };
-    let (ending, duration) =
-        Supervisor::new(main, received, job.timeout).run(polite, || {
-            recorder.lock().send_waiting();
-            reconcile_login();
-        });
+    let (ending, duration) = Supervisor::new(main, received, job.timeout).run(polite, || {
+        recorder.lock().send_waiting();
+        reconcile_login();
+    });
     reconcile_login();
     if cfg!(not(target_os = "linux")) {
         // Only Linux hands orphans to the worker.

@@ -2,7 +2,7 @@
 
 use maestro_agents::Ending;
 use maestro_git::Position;
-use maestro_rules::{CommandOrder, FailureKind, Gate, GateResult, Outcome, message};
+use maestro_rules::{Argument, CommandOrder, FailureKind, Gate, GateResult, Outcome, message};
 use maestro_sandbox::Denial;
 use maestro_worker::{Job, JobResult, Report, Work};
 
@@ -15,6 +15,10 @@ impl Doing<'_> {
         let Some(report) = self.see_through(|| self.describe_command(order))? else {
             return Ok(Outcome::Checked(GateResult::of(order.gate.clone(), Vec::new())));
         };
+        let moved = self.moved_refs()?;
+        if !moved.is_empty() {
+            self.tell(message!("daemon.gate_moved_refs", gate = &order.gate, refs = Argument::list(moved)));
+        }
         let outcome = self.judge(order, report);
         let passed = matches!(&outcome, Outcome::Checked(result) if !result.is_red());
         let slot = self.slot(order.slot)?;
@@ -70,13 +74,17 @@ impl Doing<'_> {
             JobResult::Failed(failure) if failure.kind() == FailureKind::CannotStart => {
                 return Outcome::Failed(failure.message());
             }
+            JobResult::Failed(failure) if failure.kind() == FailureKind::WorkerLost => {
+                self.tell(message!("daemon.gate_again", gate = &order.gate, cause = failure.message()));
+                return Outcome::Interrupted;
+            }
             _ => return Outcome::Interrupted,
         };
         let problem = match ending {
             Ending::Exited(0) => None,
             Ending::Stopped | Ending::AfterAnswer => return Outcome::Interrupted,
             // A command that met a full disk says nothing about the code.
-            _ if super::require_room(self.daemon.home.path()).is_err() => return Outcome::Interrupted,
+            _ if self.require_room().is_err() => return Outcome::Interrupted,
             Ending::Exited(code) => Some(message!("command.exited", code = code)),
             Ending::Signalled(signal) => Some(message!("command.signalled", signal = signal)),
             Ending::TimedOut => Some(message!("command.timed_out", limit = self.settings.gate_timeout)),

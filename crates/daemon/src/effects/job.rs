@@ -8,7 +8,7 @@ use maestro_rules::{Settings, Switch};
 use maestro_sandbox::{Audience, Env, Layout, agent_logins, forbid_pushing, named_credentials, scrub};
 use maestro_worker::{Job, Progress, Report, Work};
 
-use super::{Doing, require_room};
+use super::Doing;
 use crate::{Daemon, Error, Result, crash};
 
 /// The daemon's environment with the project's on top, before any credential is taken out.
@@ -77,9 +77,12 @@ impl Doing<'_> {
         describe: impl FnOnce() -> Result<Option<Job>>,
     ) -> Result<Option<Report>> {
         let (daemon, folder) = (self.daemon, self.job_folder());
-        if !folder.exists() {
-            require_room(daemon.home.path())?;
+        if !daemon.runner.has_started(&folder) {
+            self.require_room()?;
             let Some(job) = describe()? else { return Ok(None) };
+            if job.sandbox.is_none() {
+                self.note_refs()?;
+            }
             crash::point("prepared", self.effect.work.name());
             daemon.runner.start(&folder, &job).map_err(Error::at(&folder))?;
             crash::point("started", self.effect.work.name());

@@ -5,6 +5,7 @@ mod commit;
 mod job;
 mod landing;
 mod prompt;
+mod refs;
 mod run;
 mod worktree;
 
@@ -15,12 +16,12 @@ use std::thread;
 use std::time::Duration;
 
 use maestro_git::{Repository, Slot};
-use maestro_rules::{Effect, Outcome, Settings, SlotId, Task, Work, message};
+use maestro_rules::{Effect, Message, Outcome, Settings, SlotId, Task, Work, message};
 
 pub(crate) use job::environment;
-pub(crate) use worktree::require_room;
 
 use crate::live::Running;
+use crate::room::{require_room, tend_reserve};
 use crate::{Daemon, Error, ErrorKind, Result, crash};
 
 const FIRST_RETRY: Duration = Duration::from_millis(50);
@@ -74,6 +75,7 @@ impl Daemon {
             daemon.live.end(id);
             if running.effect.work.is_job() {
                 daemon.sweep_logs_if_due();
+                tend_reserve(&daemon.home);
             }
         });
     }
@@ -120,7 +122,7 @@ impl Daemon {
         let effect = &running.effect;
         let settings = self.state().project(effect.project).settings.clone();
         let doing = Doing { daemon: self, running, effect, settings };
-        match &effect.work {
+        let performed = match &effect.work {
             Work::Prepare { slot, branch, start, sync } => {
                 doing.prepare(*slot, branch.as_deref(), start.as_ref(), sync)
             }
@@ -133,7 +135,12 @@ impl Daemon {
             Work::Swap { base, links } => doing.swap(base, links),
             Work::Watch { holds } => doing.watch(holds),
             Work::Probe { agent, role } => doing.probe(agent, *role),
-        }
+        };
+        // Git does not always say that a full disk is why it failed.
+        performed.map_err(|error| match error.kind {
+            ErrorKind::Transient => error,
+            _ => doing.require_room().err().unwrap_or(error),
+        })
     }
 }
 
@@ -142,6 +149,19 @@ impl Doing<'_> {
     fn task(&self) -> Result<Task> {
         let id = self.effect.task.ok_or_else(|| Error::failed(message!("daemon.bug")))?;
         Ok(self.daemon.state().task(id).clone())
+    }
+
+    /// On the disks of the worktrees and of the repository. One that is missing is not full.
+    fn require_room(&self) -> Result<()> {
+        let root = PathBuf::from(&self.daemon.state().project(self.effect.project).root);
+        let faults = [self.daemon.home.path(), &root].map(|path| require_room(path).err());
+        faults.into_iter().flatten().find(|fault| fault.kind == ErrorKind::Transient).map_or(Ok(()), Err)
+    }
+
+    fn tell(&self, notice: Message) {
+        let (project, task) = (self.effect.project, self.effect.task);
+        // The work goes on whether or not the notice can be stored.
+        let _ = self.daemon.tell(move |turn| turn.notify(project, task, notice));
     }
 
     fn repository(&self) -> Result<Repository> {

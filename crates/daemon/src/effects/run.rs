@@ -4,10 +4,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use maestro_agents::{Agent, AgentKind, Request};
-use maestro_git::Refs;
 use maestro_rules::{
     AgentFailure, Answer, CLAUDE_DEFAULT, Complexity, FailureKind, Outcome, Report as Written, Role, RunEnd,
-    RunOrder, Switch, Task, Work as Ordered, chosen_model, fallback_model,
+    RunOrder, Switch, Task, chosen_model, fallback_model,
 };
 use maestro_text::Language;
 use maestro_worker::{Job, JobResult, Report, Work};
@@ -20,7 +19,6 @@ const PROBE_PROMPT: &str =
     "This only checks that you can be reached. Use no tool, and reply with the word: ready";
 const PROBE_TIMEOUT: Duration = Duration::from_secs(120);
 const PROBE_TURNS: u32 = 2;
-const REFS_FILE: &str = "refs.json";
 
 /// Both reviews share a worktree, and may end at the same moment.
 static REWINDING: Mutex<()> = Mutex::new(());
@@ -67,8 +65,17 @@ impl Doing<'_> {
             model.as_deref().filter(|_| is_claude).and_then(|model| fallback_model(&self.settings, model));
         end.fallback_model = stand_in.map(str::to_owned);
         end.model = end.model.or(model);
+        if let Err(failure) = &mut end.answer
+            && matches!(
+                failure.kind,
+                FailureKind::Crashed | FailureKind::InvalidAnswer | FailureKind::CannotStart
+            )
+            && let Err(full) = self.require_room()
+        {
+            *failure = AgentFailure::new(FailureKind::WorkerLost, Language::English.say(&full.message));
+        }
+        end.moved_refs = self.moved_refs()?;
         if self.settings.sandbox == Switch::Off {
-            end.moved_refs = self.moved_refs()?;
             if let Some(head) = task.head.as_ref().filter(|_| order.step.role() == Role::Reviewer) {
                 let _one_at_a_time = lock(&REWINDING);
                 self.tell_saved(&self.slot(order.slot)?.rewind(head)?);
@@ -87,11 +94,6 @@ impl Doing<'_> {
             resume: order.resume.clone(),
             ..self.request(cast, self.worktree(order.slot))
         };
-        if self.settings.sandbox == Switch::Off {
-            let refs = serde_json::to_vec(&self.repository()?.refs()?).unwrap_or_default();
-            std::fs::create_dir_all(self.daemon.home.jobs()).map_err(Error::at(&self.daemon.home.jobs()))?;
-            std::fs::write(self.refs_file(), refs).map_err(Error::at(&self.refs_file()))?;
-        }
         self.agent_job(request, &order.step.to_string(), prompt, order.step.timeout(&self.settings))
     }
 
@@ -144,41 +146,6 @@ impl Doing<'_> {
             failure.remedy = Some(Box::new(agent.login_remedy(&environment(self.daemon, &self.settings))));
         }
         end
-    }
-
-    /// Beside the job's folder, whose existence says that the job has started.
-    fn refs_file(&self) -> std::path::PathBuf {
-        self.job_folder().with_extension(REFS_FILE)
-    }
-
-    /// The refs that differ from before the run, other than by Maestro's own doing.
-    fn moved_refs(&self) -> Result<Vec<String>> {
-        let Some(before) = std::fs::read(self.refs_file())
-            .ok()
-            .and_then(|bytes| serde_json::from_slice::<Refs>(&bytes).ok())
-        else {
-            return Ok(Vec::new());
-        };
-        let after = self.repository()?.refs()?;
-        let state = self.daemon.state();
-        let task_branches = format!("refs/heads/{}", state.project(self.effect.project).branch_prefix());
-        let swapping = state.effects().flat_map(|effect| match &effect.work {
-            Ordered::Swap { links, .. } => links.last().map(|link| &link.commit),
-            _ => None,
-        });
-        let landed =
-            state.tasks_of(self.effect.project).filter(|task| task.updated_at >= self.effect.started_at);
-        let ours: Vec<&str> =
-            landed.filter_map(|task| task.landed.as_ref()).chain(swapping).map(|id| id.as_str()).collect();
-        let is_ours = |name: &str| {
-            name.starts_with(&task_branches) || after.get(name).is_some_and(|id| ours.contains(&id.as_str()))
-        };
-        let names: std::collections::BTreeSet<&String> = before.keys().chain(after.keys()).collect();
-        Ok(names
-            .into_iter()
-            .filter(|name| before.get(*name) != after.get(*name) && !is_ours(name))
-            .cloned()
-            .collect())
     }
 }
 

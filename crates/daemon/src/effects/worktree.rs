@@ -1,32 +1,15 @@
 //! Readying a worktree for a task, and taking it back.
 
-use std::path::Path;
-
 use maestro_git::{OnConflict, Position, Saved, Slot, Synced};
 use maestro_rules::{Argument, CommitId, Conflict, Outcome, Prepared, Resolution, SlotId, Syncing, message};
 
 use super::{Doing, text, texts};
-use crate::{Error, Result};
-
-const ROOM_WANTED: u64 = 256 << 20;
-/// On a small disk, this share of it is enough.
-const SMALLEST_SHARE: u64 = 20;
-
-/// Holds new work back while the disk is nearly full, so that what is running can still finish.
-pub(crate) fn require_room(path: &Path) -> Result<()> {
-    let disk = rustix::fs::statvfs(path).map_err(|errno| Error::at(path)(errno.into()))?;
-    let (free, size) =
-        (disk.f_bavail.saturating_mul(disk.f_frsize), disk.f_blocks.saturating_mul(disk.f_frsize));
-    if free < ROOM_WANTED.min(size / SMALLEST_SHARE) {
-        return Err(Error::transient(message!("daemon.low_disk", path = path.display(), free = free >> 20)));
-    }
-    Ok(())
-}
+use crate::Result;
 
 impl Doing<'_> {
     /// Puts the slot at that position, with its submodules and the files that `copy` names.
     pub(super) fn acquire(&self, slot: SlotId, position: Position<'_>) -> Result<(Slot, CommitId)> {
-        require_room(self.daemon.home.path())?;
+        self.require_room()?;
         let slot = self.slot(slot)?;
         let acquired = slot.acquire(position, self.settings.submodules)?;
         self.tell_saved(&acquired.saved);
@@ -113,10 +96,6 @@ impl Doing<'_> {
             return;
         }
         let places = Argument::list(saved.refs.iter().cloned().chain(texts(&saved.folders)));
-        let (project, task) = (self.effect.project, self.effect.task);
-        // The work is safe whether or not the notice can be stored.
-        let _ = self
-            .daemon
-            .tell(move |turn| turn.notify(project, task, message!("daemon.saved", places = places)));
+        self.tell(message!("daemon.saved", places = places));
     }
 }

@@ -6,7 +6,8 @@ use maestro_agents::Agent;
 use maestro_api::{Diagnosis, Level};
 use maestro_rules::{Gate, Message, ProjectId, Role, Settings, Switch, message};
 
-use crate::effects::{environment, require_room};
+use crate::effects::environment;
+use crate::room::require_room;
 use crate::{Daemon, Result};
 
 fn verdict(checked: Result<Message>) -> Diagnosis {

@@ -40,12 +40,11 @@ impl Daemon {
         let has_ended = state.effect(id).is_none();
         drop(state);
         let folder = self.home.job(id);
-        let page = match maestro_worker::read_log(&folder, offset, LOG_PAGE_BYTES) {
-            Err(_) if !folder.exists() => {
-                return Ok(LogPage { text: String::new(), next: offset, ended: has_ended });
-            }
-            read => read.map_err(Error::at(&folder))?,
-        };
+        if has_ended && offset == 0 && !folder.exists() {
+            let text = Language::English.say(&message!("daemon.no_log")) + "\n";
+            return Ok(LogPage { next: text.len() as u64, text, ended: true });
+        }
+        let page = maestro_worker::read_log(&folder, offset, LOG_PAGE_BYTES).map_err(Error::at(&folder))?;
         let ended = has_ended && page.text.is_empty() && page.omission.is_none();
         let omission = page.omission.map(|omission| format!("\n{}\n", Language::English.say(&omission)));
         Ok(LogPage { text: omission.unwrap_or_default() + &page.text, next: page.next, ended })
