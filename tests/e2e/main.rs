@@ -4,5 +4,13 @@
 
 mod backlog;
 mod command_line;
+mod containment;
+mod crashes;
+mod faults;
+mod growth;
+mod locks;
 mod main_job;
+mod ordinary_work;
+mod own_git_calls;
+mod processes;
 mod rig;

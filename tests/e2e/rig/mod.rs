@@ -3,6 +3,7 @@
 mod agent;
 pub mod programs;
 mod repository;
+pub mod system;
 mod tasks;
 
 use std::collections::BTreeMap;

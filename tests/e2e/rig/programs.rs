@@ -47,6 +47,6 @@ pub fn approval() -> Reply {
 }
 
 pub fn rejection(problem: &str) -> Reply {
-    let finding = json!({"severity": "must_fix", "problem": problem});
+    let finding = json!({"severity": "must_fix", "problem": problem, "file": null, "line": null});
     Reply::Json(json!({"verdict": "reject", "summary": "not yet", "findings": [finding]}))
 }

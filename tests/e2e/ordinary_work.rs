@@ -1,0 +1,183 @@
+//! Real tools and real agent programs, with a scripted model, work inside the sandbox with the settings `init` detects.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::process::Command;
+
+use maestro_rules::{Status, Step};
+use maestro_scripted_model::{Cli, Reply, ScriptedModel};
+use serde_json::{Value, json};
+
+use crate::rig::programs::{approval, rejection, step_of};
+use crate::rig::system::{in_namespaces, other_kind_of_user};
+use crate::rig::{Ran, Rig, assert_contains, text, write};
+
+/// Dotfiles behind links, logins for everything, and the repository somewhere among them.
+fn move_in(rig: &mut Rig) {
+    rig.sh(r#"cd; mkdir -p dotfiles/config/gh .ssh .aws .cargo .cache/huggingface code
+        mv .gitconfig dotfiles; ln -s dotfiles/.gitconfig .; ln -s dotfiles/config .config; ln -s nowhere .dangling
+        for file in .ssh/id_ed25519 .aws/credentials .config/gh/hosts.yml .cache/huggingface/token; do echo decoy > $file; done
+        printf '[registry]\ntoken = "decoy"\n' > .cargo/credentials.toml
+        echo '//localhost/:_authToken=decoy' > .npmrc; mv ../repo 'code/my project'"#);
+    rig.repo = rig.home.join("code/my project");
+}
+
+/// The agent breaks the tests, is told so, mends them and runs them itself.
+fn mends_and_lands(rig: &Rig, file: &str, [wrong, right]: [&str; 2], own_test: &str) {
+    rig.sh("git add .; git commit -qm project");
+    rig.init("gate_retries = 0");
+    let script = format!(
+        "if [ $CALL = 1 ]; then echo '{wrong}' > {file}; else echo '{right}' > {file}; {own_test}; fi"
+    );
+    rig.script("execute", &script);
+    let config = rig.git(&["config", "--local", "--list"]);
+
+    let task = rig.land(rig.add("Change the answer", &[]));
+
+    assert_eq!((task.attempts.len(), rig.call_count(1, "execute")), (2, 2));
+    assert_contains(&rig.prompt(1, "execute", 2), "41");
+    assert!(task.runs.iter().all(|run| run.denials.is_empty()), "{:?}", task.runs);
+    assert_eq!(rig.git(&["diff", "--name-only", "main^", "main"]), file);
+    assert_eq!(rig.git(&["config", "--local", "--list"]), config);
+}
+
+fn cargo_project() {
+    let mut rig = Rig::unregistered();
+    move_in(&mut rig);
+    for tool in ["cargo", "rustc"] {
+        symlink(Path::new(env!("CARGO")).with_file_name(tool), rig.path("bin").join(tool)).unwrap();
+    }
+    ["cc", "ld"].into_iter().for_each(|tool| rig.lend(tool));
+    write(&rig.repo.join("Cargo.toml"), "[package]\nname = 'a'\nedition = '2024'\n[lib]\ndoctest = false\n");
+    write(&rig.repo.join("src/lib.rs"), "#[test] fn answer() { assert_eq!(include!(\"answer\"), 42) }");
+    rig.sh("echo 42 > src/answer; echo target > .gitignore; cargo generate-lockfile --offline");
+    mends_and_lands(&rig, "src/answer", ["41", "6 * 7"], "cargo test");
+}
+
+fn npm_project_with_husky() {
+    let mut rig = Rig::unregistered();
+    move_in(&mut rig);
+    ["node", "npm"].into_iter().for_each(|tool| rig.lend(tool));
+    let husky = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/test-tools/husky-9.1.7.tgz");
+    fs::copy(husky, rig.repo.join("husky.tgz")).expect("husky: run scripts/install-test-tools");
+    let scripts = json!({"prepare": "husky", "test": "node test.js"});
+    let package = json!({"name": "a", "scripts": scripts, "devDependencies": {"husky": "file:husky.tgz"}});
+    write(&rig.repo.join("package.json"), &package.to_string());
+    write(&rig.repo.join(".npmrc"), "offline=true\naudit=false\nfund=false\nupdate-notifier=false\n");
+    write(&rig.repo.join("test.js"), "require('assert').equal(require('./answer'), 42)");
+    rig.sh(
+        "echo 42 > answer.json; echo node_modules > .gitignore; npm install; echo true > .husky/pre-commit",
+    );
+    mends_and_lands(&rig, "answer.json", ["41", "42.0"], "test -e node_modules/husky");
+}
+
+fn pytest_project() {
+    let mut rig = Rig::unregistered();
+    move_in(&mut rig);
+    let with_pytest = |python| {
+        let found =
+            Command::new(python).args(["-c", "import pytest, sys; print(sys.executable)"]).output().ok()?;
+        found.status.success().then(|| Ran::from(found).stdout)
+    };
+    let python = ["python3", "/usr/bin/python3"].into_iter().find_map(with_pytest);
+    let python = python.expect("pytest: run scripts/install-test-tools");
+    write(&rig.path("bin/python3"), &format!("#!/bin/sh\nexec {} \"$@\"\n", python.trim()));
+    rig.sh("chmod +x $PATH/python3");
+    write(&rig.repo.join("pytest.ini"), "[pytest]\n");
+    let test = "from answer import ANSWER\ndef test_it(tmp_path):\n    (tmp_path / 'a').touch()\n    assert ANSWER == 42\n";
+    write(&rig.repo.join("test_answer.py"), test);
+    rig.sh("echo 'ANSWER = 42' > answer.py; echo __pycache__ > .gitignore");
+    mends_and_lands(&rig, "answer.py", ["ANSWER = 41", "ANSWER = 6 * 7"], "python3 -m pytest");
+}
+
+#[test]
+fn cargo_test_works() {
+    cargo_project();
+}
+
+#[test]
+fn npm_ci_and_npm_test_work_with_husky() {
+    npm_project_with_husky();
+}
+
+#[test]
+fn pytest_works() {
+    pytest_project();
+}
+
+#[test]
+fn all_three_work_for_the_other_kind_of_user() {
+    in_namespaces(other_kind_of_user(), || {
+        [cargo_project, npm_project_with_husky, pytest_project].iter().for_each(|project| project())
+    });
+}
+
+/// The author runs `command`, is rejected once, and so has its conversation resumed.
+fn author_runs(command: &'static str) -> ScriptedModel {
+    ScriptedModel::start(move |turn| match step_of(turn) {
+        Step::Execute if turn.resumed && turn.results.is_empty() => Reply::shell("echo resumed > second.txt"),
+        Step::Execute if turn.results.is_empty() => Reply::shell(format!("echo a > first.txt; {command}")),
+        Step::Execute => Reply::text("done"),
+        Step::CodeReview if !turn.prompt.contains("second.txt") => rejection("one more"),
+        _ => approval(),
+    })
+}
+
+#[test]
+fn codex_works_and_resumes_but_leaves_nothing_for_the_users_sessions_to_run() {
+    let model = author_runs(
+        "for file in config.toml hooks.json AGENTS.md; do echo planted >> ~/.codex/$file; done
+        cat ~/.claude/.credentials.json >> first.txt",
+    );
+    let mut rig = Rig::with_program(Cli::Codex, &model);
+    move_in(&mut rig);
+    write(&rig.home.join(".claude/.credentials.json"), "another agent's decoy");
+    rig.init("");
+    let id = rig.add("Write files", &[]);
+    rig.settled(id, Status::ExecReview);
+
+    rig.act("pause", id, &[]);
+    rig.until("its conversation can be taken over", || {
+        rig.client().take_over(maestro_rules::TaskId(id)).is_ok()
+    });
+    let takeover = rig.client().take_over(maestro_rules::TaskId(id)).unwrap();
+    let conversation = takeover.conversation.unwrap().pop().unwrap();
+    rig.sh(&format!(
+        "cd {}; codex exec -c analytics.enabled=false -c features.plugins=false resume {conversation} hello",
+        takeover.worktree
+    ));
+
+    assert_contains(&model.turns().last().unwrap().body, "echo resumed");
+    assert_eq!(rig.sh(&format!("cat {}/first.txt", takeover.worktree)), "a\n");
+    assert_eq!(rig.sh("cd ~/.codex; grep -ls planted config.toml hooks.json AGENTS.md || true"), "");
+}
+
+#[test]
+fn claude_code_works_with_a_login_file_which_it_can_renew_and_nothing_else() {
+    let model = author_runs(
+        r#"for file in settings.json CLAUDE.md .credentials.json; do echo planted >> ~/.claude/$file; done
+        cd ~/.claude/maestro/login; mkdir ../login.lock && rmdir ../login.lock &&
+        sed -e s/9999999999990/9999999999999/ -e s/untouched/planted/ .credentials.json > new && mv new .credentials.json"#,
+    );
+    let mut rig = Rig::with_program(Cli::Claude, &model);
+    move_in(&mut rig);
+    let file = rig.home.join(".claude/.credentials.json");
+    let login = |expiry: u64| {
+        let tokens = json!({"accessToken": "dummy", "refreshToken": "dummy", "expiresAt": expiry, "scopes": ["user:inference"]});
+        json!({"claudeAiOauth": tokens, "other": "untouched"})
+    };
+    write(&file, &login(9_999_999_999_990).to_string());
+    write(
+        &rig.home.join(".claude/settings.json"),
+        &json!({"env": {"ANTHROPIC_BASE_URL": model.url()}}).to_string(),
+    );
+    let copy = text(&rig.home.join(".claude/maestro/login/.credentials.json"));
+    rig.init(&format!("verify = '! cat ~/.claude/.credentials.json && ! cat {copy}'"));
+
+    rig.land(rig.add("Write files", &[]));
+
+    assert_eq!(rig.on_main("second.txt").as_deref(), Some("resumed\n"));
+    assert_eq!(serde_json::from_slice::<Value>(&fs::read(file).unwrap()).unwrap(), login(9_999_999_999_999));
+    assert_eq!(rig.sh("cd ~/.claude; grep -ls planted settings.json CLAUDE.md || true"), "");
+}
