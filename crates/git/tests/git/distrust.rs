@@ -1,6 +1,6 @@
 //! Our own git calls are not a way out of the sandbox. Each trap creates `sprung` if it runs.
 
-use maestro_git::{Error, OnConflict, Patch};
+use maestro_git::{OnConflict, Patch};
 
 use crate::rig::{DONE, Rig, assign, paths};
 
