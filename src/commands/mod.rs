@@ -12,6 +12,7 @@ mod doctor;
 mod edit;
 mod events;
 mod export;
+mod forge;
 mod gc;
 mod import;
 mod init;
@@ -48,6 +49,18 @@ pub enum Command {
     /// Registers the repository if need be. Without a terminal it exits 3 at an approval. Ctrl-C leaves the task
     /// running.
     Run(add::Args),
+    /// Take an idea to a reviewed, tested product, module by module
+    ///
+    /// It works in an empty folder or an existing repository, and returns at the next pause (exit 3) or when it is
+    /// done. Ctrl-C leaves it running.
+    #[command(visible_alias = "锻造")]
+    Forge(forge::Args),
+    /// The same as `forge continue`
+    #[command(name = "锻造继续", hide = true)]
+    ForgeContinue(forge::ContinueArgs),
+    /// The same as `forge analyze`
+    #[command(name = "分析产品", hide = true)]
+    ForgeAnalyze(forge::analyze::Args),
     /// Add a task, and print its id
     Add(add::Args),
     /// Add the tasks of a backlog file, all or none
@@ -117,6 +130,9 @@ pub fn run(context: &Context, command: Option<Command>) -> Result {
         Command::Demo(args) => demo::run(context, args),
         Command::Init(args) => init::run(context, args),
         Command::Run(args) => run::run(context, args),
+        Command::Forge(args) => forge::run(context, args),
+        Command::ForgeContinue(args) => forge::go_on(context, args),
+        Command::ForgeAnalyze(args) => forge::analyze::run(context, args),
         Command::Add(args) => add::run(context, args),
         Command::Import(args) => import::run(context, args),
         Command::List(args) => list::run(context, args),

@@ -50,6 +50,15 @@ impl Live {
         result
     }
 
+    /// A line that stays above the others, with the time since `elapsed` ago.
+    pub fn headline(&self, elapsed: Duration) -> impl Fn(&str) + use<> {
+        let line = ProgressBar::no_length().with_elapsed(elapsed).with_finish(ProgressFinish::AndClear);
+        let line = self.screen.insert(0, line);
+        line.set_style(ProgressStyle::with_template("{msg} · {elapsed_precise}").expect("a valid template"));
+        line.enable_steady_tick(TICK);
+        move |text| line.set_message(for_screen(text))
+    }
+
     pub fn show_activity(&self, activity: &ActivityNotification) {
         let Some(step) = self.steps.get(&activity.run) else { return };
         // That is an answer, which is shown once it has been read.

@@ -1,6 +1,7 @@
 //! Follows tasks, with their subtasks and remediations, until they finish or need a person.
 
 mod approval;
+mod forge;
 mod live;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -24,6 +25,12 @@ enum Signal {
     /// The daemon said that the tasks no longer move.
     Rested,
     Interrupted,
+}
+
+impl Signal {
+    fn after_wait<T>(waited: Result<T, ClientError>) -> Self {
+        waited.map_or_else(|error| Self::Heard(Err(error)), |_| Self::Rested)
+    }
 }
 
 pub enum Ending {
@@ -132,10 +139,7 @@ impl Following<'_> {
     fn await_rest(&self) {
         let (client, project, sender) = (self.client.clone(), self.project, self.follower.sender.clone());
         let params = WaitParams { ids: self.roots.to_vec(), timeout_ms: None };
-        thread::spawn(move || {
-            let rested = client.wait(project, &params);
-            sender.send(rested.map_or_else(|error| Signal::Heard(Err(error)), |_| Signal::Rested)).is_ok()
-        });
+        thread::spawn(move || sender.send(Signal::after_wait(client.wait(project, &params))).is_ok());
     }
 
     /// The outlook now, since a decision may have been made after the tasks came to rest.

@@ -44,6 +44,9 @@ pub fn describe(what: &What) -> String {
         }
         What::AgentPaused { reason, .. } => Mark::Caution.before(with_hint(reason)),
         What::AgentResumed { agent } => Mark::Plain.before(say!("event_line.agent_resumed", agent = agent)),
+        What::ForgeChanged { phase, module, pause } => {
+            super::forge::change(*phase, module.as_deref(), pause.as_ref())
+        }
         What::Notice { message } => Mark::Caution.before(with_hint(message)),
     }
 }
@@ -83,6 +86,7 @@ pub fn decision(approval: &Approval) -> String {
     match (approval.decision, approval.by) {
         (Decision::Approve, Approver::Person) => Mark::Passed.before(say!("event_line.approved")),
         (Decision::Approve, Approver::Settings) => Mark::Passed.before(say!("event_line.auto_approved")),
+        (Decision::Approve, Approver::Forge) => Mark::Passed.before(say!("forge_line.approved")),
         (Decision::Reject, _) => Mark::Failed.before(say!("event_line.rejected", reason = reason)),
         (Decision::Waive, _) => Mark::Caution.before(say!("gate_line.waived", gate = reason)),
     }

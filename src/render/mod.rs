@@ -3,6 +3,7 @@
 pub mod attempt;
 pub mod change;
 pub mod event;
+pub mod forge;
 pub mod planning;
 pub mod project;
 pub mod style;

@@ -97,7 +97,7 @@ fn facts(task: &TaskView) -> String {
     table.fact(say!("label.complexity"), Some(complexity(summary.complexity)));
     table.fact(say!("label.priority"), Some(summary.priority.to_string()));
     match &task.kind {
-        Kind::Change => {}
+        Kind::Change | Kind::Consultation { .. } | Kind::Module { .. } => {}
         Kind::Remediation { original } => table.fact(say!("label.resolves"), Some(original.to_string())),
         Kind::Revert { original, .. } => table.fact(say!("label.reverts"), Some(original.to_string())),
     }

@@ -14,7 +14,7 @@ use ureq::http::{Method, Request, StatusCode, header};
 use crate::*;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const RESTART_PAUSE: Duration = Duration::from_millis(50);
+pub(crate) const RESTART_PAUSE: Duration = Duration::from_millis(50);
 /// The pauses between tries while one daemon makes way for the next.
 const RETRY_PAUSES_MS: [u64; 8] = [5, 10, 25, 50, 100, 250, 500, 1000];
 
@@ -45,7 +45,7 @@ impl From<ClientError> for Message {
     }
 }
 
-type Reply<T> = Result<T, ClientError>;
+pub(crate) type Reply<T> = Result<T, ClientError>;
 type WhenAbsent = dyn Fn(&Home) -> Result<DaemonInfo, Message> + Send + Sync;
 
 /// It finds the daemon afresh for every request, so the token never goes to an address that a daemon has left.
@@ -227,7 +227,7 @@ impl Client {
         Events::open(self.clone(), with_query("/events", query)?, query.follow != Some(false))
     }
 
-    fn get<T: DeserializeOwned>(&self, path: &str) -> Reply<T> {
+    pub(crate) fn get<T: DeserializeOwned>(&self, path: &str) -> Reply<T> {
         decode(&self.get_bytes(path)?)
     }
 
@@ -235,11 +235,16 @@ impl Client {
         retrying(|| read(self.send(Method::GET, path, &[], None)?))
     }
 
-    fn post<T: DeserializeOwned>(&self, path: &str) -> Reply<T> {
+    pub(crate) fn post<T: DeserializeOwned>(&self, path: &str) -> Reply<T> {
         decode(&read(self.send(Method::POST, path, &[], None)?)?)
     }
 
-    fn call<T: DeserializeOwned>(&self, method: Method, path: &str, params: &impl Serialize) -> Reply<T> {
+    pub(crate) fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        params: &impl Serialize,
+    ) -> Reply<T> {
         decode(&read(self.send(method, path, &encode(params)?, None)?)?)
     }
 

@@ -8,6 +8,7 @@ mod daemon;
 mod effects;
 mod engine;
 mod error;
+mod forge;
 mod housekeeping;
 mod language;
 mod live;

@@ -199,6 +199,11 @@ impl Glance {
             .or(self.storage_fault.as_ref().filter(|_| is_under_way))
     }
 
+    /// What holds up work that belongs to no task.
+    pub fn project_stall(&self, project: ProjectId) -> Option<&Stall> {
+        self.stalls.get(&(project, None))
+    }
+
     /// How many of the project's tasks get nowhere without a person.
     pub fn stalled_tasks(&self, project: ProjectId) -> usize {
         self.stalls

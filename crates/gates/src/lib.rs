@@ -10,6 +10,7 @@ mod markers;
 mod patch;
 mod pattern;
 mod secrets;
+mod small_review;
 mod weakened_tests;
 
 use std::collections::HashMap;
@@ -19,6 +20,7 @@ use maestro_rules::{Gate, GateResult, Inspection};
 
 pub use change::{Change, ChangedFile, FileStatus};
 pub use dropped::{MergedFile, dropped_changes};
+pub use small_review::{ModuleFile, ModuleWork, review_module};
 
 use gate_files::GateFiles;
 use markers::Markers;

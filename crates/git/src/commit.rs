@@ -6,6 +6,7 @@ use std::path::Path;
 use maestro_rules::{CommitId, TreeId};
 
 use crate::command::Command;
+use crate::files::{read, replace_beneath};
 use crate::{Error, Repository, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +16,24 @@ pub struct Snapshot {
 }
 
 impl Repository {
+    /// Keeps these paths out of commits in every worktree, through `info/exclude`.
+    pub fn exclude(&self, patterns: &[&str]) -> Result<()> {
+        let file = Path::new("info/exclude");
+        let before = read(&self.git_dir().join(file))?.unwrap_or_default();
+        let is_missing =
+            |line: &String| before.split(|byte| *byte == b'\n').all(|known| known != line.as_bytes());
+        let missing: Vec<String> =
+            patterns.iter().map(|pattern| format!("/{pattern}")).filter(is_missing).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        replace_beneath(
+            self.git_dir(),
+            file,
+            [&before, format!("\n{}\n", missing.join("\n")).as_bytes()].concat(),
+        )
+    }
+
     /// A commit on top of `parent` in which these files have these bytes; `parent` itself if they already do.
     /// No branch moves.
     pub fn commit_files(

@@ -15,7 +15,7 @@ use crate::error::At;
 use crate::{Error, Result};
 
 /// A short name that stays the same across versions and machines (FNV-1a).
-pub(crate) fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
+pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
     let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", bytes.as_ref().iter().fold(0xcbf2_9ce4_8422_2325, mix))
 }
@@ -46,6 +46,11 @@ pub(crate) fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let mut draft = builder.permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder).at(folder)?;
     draft.write_all(contents.as_ref()).at(path)?;
     draft.persist(path).map(drop).at(path)
+}
+
+/// Replaces the file at `relative` all at once, and makes its folders. No link on the way is followed.
+pub fn replace_beneath(root: &Path, relative: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    replace(&Beneath::reach(root, relative)?.path, contents)
 }
 
 /// Gives a finished folder its name, unless another got there first.

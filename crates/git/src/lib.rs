@@ -38,6 +38,7 @@ pub use corners::Corners;
 pub use diff::{Change, Diff, FileChange, Patch, Summary};
 pub use discover::Git;
 pub use error::{Error, Result};
+pub use files::{fingerprint, replace_beneath};
 pub use history::LogEntry;
 pub use merge::Merge;
 pub use refs::Refs;

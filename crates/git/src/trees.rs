@@ -99,6 +99,12 @@ impl Repository {
         Ok(entries(tree.as_str(), &object).map(|entry| path(entry.name)).collect())
     }
 
+    /// Every file in a commit.
+    pub fn all_files(&self, commit: &CommitId) -> Result<Vec<PathBuf>> {
+        let listed = self.git("ls-tree -r -z --name-only --full-tree").arg(commit.as_str()).run()?;
+        Ok(crate::command::records(&listed).map(path).collect())
+    }
+
     /// Every lock file in a commit, at any depth, with its blob id.
     pub fn lock_files(&self, commit: &CommitId) -> Result<Vec<(PathBuf, String)>> {
         let landmarks = self.landmarks(self.tree_of(commit)?.as_str())?;

@@ -1,5 +1,6 @@
 //! Reads an agent's answer. An invalid one is refused, never repaired.
 
+use maestro_rules::forge::ForgeAnswer;
 use maestro_rules::{Answer, Message, Plan, Report, Review, Spec, Step, message};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -21,9 +22,20 @@ pub fn parse(step: Step, text: &str, depth: u8) -> Result<Answer, Message> {
         Step::Decompose => {
             read(text).and_then(|plan: Plan| plan.validate(depth).map(|()| Answer::Plan(plan)))
         }
-        Step::Execute | Step::Resolve => Ok(Answer::Report(report(text))),
+        Step::Execute | Step::Resolve | Step::Implement => Ok(Answer::Report(report(text))),
         Step::CodeReview | Step::SecurityReview => review(text).map(Answer::Review),
+        Step::Clarify => for_forge(step, ForgeAnswer::Clarification(read(text)?)),
+        Step::Design => for_forge(step, ForgeAnswer::Design(read(text)?)),
+        Step::Breakdown => for_forge(step, ForgeAnswer::Breakdown(read(text)?)),
+        Step::ArchitectureReview | Step::TaskReview | Step::ModuleReview | Step::SystemReview => {
+            review(text)?;
+            for_forge(step, ForgeAnswer::Assessment(read(text)?))
+        }
     }
+}
+
+fn for_forge(step: Step, answer: ForgeAnswer) -> Result<Answer, Message> {
+    answer.validate(step).map(|()| Answer::Forge(answer))
 }
 
 fn read<T: DeserializeOwned>(text: &str) -> Result<T, Message> {

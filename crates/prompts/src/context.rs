@@ -25,6 +25,8 @@ pub struct Context {
     pub conflict: Option<Conflict>,
     /// Needed by a review.
     pub submission: Option<Submission>,
+    /// Needed by forge's steps.
+    pub forge: Option<crate::forge::Briefing>,
 }
 
 impl Context {
@@ -42,6 +44,7 @@ impl Context {
             previous_plan: None,
             conflict: None,
             submission: None,
+            forge: None,
         }
     }
 }

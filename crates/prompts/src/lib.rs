@@ -6,6 +6,7 @@
 mod answer;
 mod context;
 mod excerpt;
+pub mod forge;
 mod json_block;
 mod render;
 mod schema;

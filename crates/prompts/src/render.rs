@@ -29,6 +29,17 @@ const TEMPLATES: &[(&str, &str)] = templates![
     "resolve",
     "code-review",
     "security-review",
+    "clarify",
+    "design",
+    "breakdown",
+    "implement",
+    "architecture-review",
+    "task-review",
+    "module-review",
+    "system-review",
+    "forge/brief",
+    "forge/step",
+    "forge/review",
     "follow-up",
     "correction",
     "parts/layout",
@@ -42,7 +53,7 @@ const TEMPLATES: &[(&str, &str)] = templates![
     "parts/json",
 ];
 
-static ENVIRONMENT: LazyLock<Environment<'static>> =
+pub(crate) static ENVIRONMENT: LazyLock<Environment<'static>> =
     LazyLock::new(|| environment().expect("the built-in templates are valid"));
 
 /// The context lacks something that the step needs.
@@ -106,6 +117,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.add_filter("start", excerpt::start);
     environment.add_filter("end", excerpt::end);
     environment.add_filter("block", excerpt::block);
+    environment.add_filter("external", crate::forge::external_content);
     environment.add_filter("line", inert_line);
     environment.add_filter("say", |message: Serde<Message>| inert_line(&Language::English.say(&message)));
     environment.add_filter("hint", |message: Serde<Message>| Language::English.hint(&message));

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use maestro_rules::forge::{Assessment, Breakdown, Clarification, Design, axes};
 use maestro_rules::{Plan, Review, Spec, Step, Triage};
 use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
+use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
@@ -20,18 +21,48 @@ pub fn schema(step: Step) -> Option<String> {
         Step::Spec => &SPEC,
         Step::Decompose => &PLAN,
         Step::CodeReview | Step::SecurityReview => &REVIEW,
-        Step::Execute | Step::Resolve => return None,
+        Step::Execute | Step::Resolve | Step::Implement => return None,
+        Step::Clarify => return Some(strict_schema::<Clarification>()),
+        Step::Design => return Some(strict_schema::<Design>()),
+        Step::Breakdown => return Some(strict_schema::<Breakdown>()),
+        Step::ArchitectureReview | Step::TaskReview | Step::ModuleReview | Step::SystemReview => {
+            return Some(assessment_schema(step));
+        }
     };
     Some(String::clone(schema))
 }
 
+/// A strict schema has no open maps, so each axis is a key. What the step does not ask for is left out.
+fn assessment_schema(step: Step) -> String {
+    strict_schema_with::<Assessment>(|schema| {
+        let Some(Value::Object(properties)) = schema.get_mut("properties") else { return };
+        let named: serde_json::Map<_, _> =
+            axes(step).iter().map(|axis| (axis.to_string(), json!({"type": "string"}))).collect();
+        let description = properties["axes"]["description"].take();
+        properties["axes"] = json!({"description": description, "type": "object", "properties": named, "required": axes(step)});
+        properties.retain(|name, _| match name.as_str() {
+            "axes" => !named.is_empty(),
+            "features" => step == Step::SystemReview,
+            _ => true,
+        });
+        let all = properties.keys().cloned().collect();
+        schema.insert("required".into(), all);
+    })
+}
+
 fn strict_schema<T: JsonSchema>() -> String {
+    strict_schema_with::<T>(|_| {})
+}
+
+fn strict_schema_with<T: JsonSchema>(adjust: impl FnOnce(&mut Schema)) -> String {
     let settings = SchemaSettings::draft07().with(|settings| {
         settings.meta_schema = None;
         settings.inline_subschemas = true;
     });
-    let generator = settings.with_transform(RecursiveTransform(make_strict)).into_generator();
-    generator.into_root_schema_for::<T>().to_value().to_string()
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    adjust(&mut schema);
+    RecursiveTransform(make_strict).transform(&mut schema);
+    schema.to_value().to_string()
 }
 
 /// Every key becomes required, an optional one nullable, and no other is allowed.

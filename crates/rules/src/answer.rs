@@ -14,6 +14,7 @@ pub enum Answer {
     Plan(Plan),
     Report(Report),
     Review(Review),
+    Forge(crate::forge::ForgeAnswer),
 }
 
 /// How a writing run ends.

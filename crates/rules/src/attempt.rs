@@ -43,6 +43,8 @@ pub enum Approver {
     Person,
     /// One of the auto-approve settings.
     Settings,
+    /// A module lands once its gates pass, and is reviewed on the target.
+    Forge,
 }
 
 impl Attempt {

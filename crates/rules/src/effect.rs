@@ -65,6 +65,7 @@ pub enum Work {
         agent: String,
         role: Role,
     },
+    Forge(crate::forge::ForgeWork),
 }
 
 impl Work {
@@ -130,6 +131,7 @@ pub enum Outcome {
     Committed(Committed),
     Checked(GateResult),
     Built(Built),
+    Forge(crate::forge::ForgeOutcome),
     /// The target is no longer where the batch was built.
     TargetMoved,
     /// The target did not move, because of these tasks' changes.

@@ -70,6 +70,12 @@ pub enum What {
     AgentResumed {
         agent: String,
     },
+    /// The project's forge came to another phase or module, or to a pause or out of one.
+    ForgeChanged {
+        phase: crate::forge::Phase,
+        module: Option<String>,
+        pause: Option<crate::forge::ForgePause>,
+    },
     /// Anything else that a person may want to know.
     Notice {
         message: Message,

@@ -16,18 +16,23 @@ pub enum Gate {
     Secrets,
     NestedRepositories,
     ConflictMarkers,
+    /// A module's decisions and test results.
+    ModuleRecords,
+    SmallReview,
     Setup,
     Check(String),
     Verify,
 }
 
 impl Gate {
-    const NAMES: [(Self, &str); 7] = [
+    const NAMES: [(Self, &str); 9] = [
         (Self::Scope, "scope"),
         (Self::Size, "size"),
         (Self::Secrets, "secrets"),
         (Self::NestedRepositories, "nested-repositories"),
         (Self::ConflictMarkers, "conflict-markers"),
+        (Self::ModuleRecords, "module-records"),
+        (Self::SmallReview, "small-review"),
         (Self::Setup, "setup"),
         (Self::Verify, "verify"),
     ];

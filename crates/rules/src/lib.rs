@@ -8,6 +8,7 @@ mod budget;
 mod command;
 mod effect;
 mod event;
+pub mod forge;
 mod gate;
 mod ids;
 mod landing;

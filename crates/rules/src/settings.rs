@@ -83,6 +83,10 @@ pub struct Settings {
     pub sandbox_read: Vec<String>,
     /// Names of credential variables that runs and gates get all the same.
     pub pass_env: Vec<String>,
+    /// Where forge searches GitHub for similar products.
+    pub github_api_url: String,
+    /// Where forge searches Product Hunt, if `PRODUCT_HUNT_TOKEN` is set.
+    pub product_hunt_api_url: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize, JsonSchema, ToSchema)]
@@ -135,6 +139,8 @@ impl Default for Settings {
             sandbox_write: Vec::new(),
             sandbox_read: Vec::new(),
             pass_env: Vec::new(),
+            github_api_url: "https://api.github.com".to_owned(),
+            product_hunt_api_url: "https://api.producthunt.com/v2/api/graphql".to_owned(),
         }
     }
 }

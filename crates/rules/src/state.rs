@@ -1,7 +1,9 @@
 //! Everything the rules know.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use crate::forge::Forge;
 use crate::{
     AgentPause, Effect, EffectId, Project, ProjectId, Refusal, Status, Task, TaskId, Timestamp, Work, message,
 };
@@ -15,6 +17,7 @@ pub struct State {
     pub(crate) tasks: Vec<Task>,
     pub(crate) effects: BTreeMap<EffectId, Effect>,
     pub(crate) pauses: BTreeMap<String, AgentPause>,
+    pub(crate) forges: BTreeMap<ProjectId, Arc<Forge>>,
     pub(crate) effects_started: u32,
     /// How far the machine's clock is ahead of UTC. A daily budget follows the person's day.
     pub utc_offset_seconds: i32,
@@ -36,6 +39,7 @@ impl State {
             tasks,
             effects: effects.into_iter().map(|effect| (effect.id, effect)).collect(),
             pauses: pauses.into_iter().map(|pause| (pause.agent.clone(), pause)).collect(),
+            forges: BTreeMap::new(),
             effects_started,
             utc_offset_seconds: 0,
         })

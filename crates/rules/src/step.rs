@@ -21,6 +21,14 @@ pub enum Step {
     Resolve,
     CodeReview,
     SecurityReview,
+    Clarify,
+    Design,
+    ArchitectureReview,
+    Breakdown,
+    TaskReview,
+    Implement,
+    ModuleReview,
+    SystemReview,
 }
 
 impl Step {
@@ -29,14 +37,24 @@ impl Step {
     pub fn role(self) -> Role {
         match self {
             Self::Triage | Self::Spec | Self::Decompose => Role::Planner,
-            Self::Execute => Role::Executor,
+            Self::Clarify | Self::Design | Self::Breakdown => Role::Planner,
+            Self::Execute | Self::Implement => Role::Executor,
             Self::Resolve => Role::Conflict,
             Self::CodeReview | Self::SecurityReview => Role::Reviewer,
+            Self::ArchitectureReview | Self::TaskReview | Self::ModuleReview | Self::SystemReview => {
+                Role::Reviewer
+            }
         }
+    }
+
+    /// Whether it reviews one commit of its own task. Forge's reviews are tasks themselves, and read far more.
+    pub fn reviews_attempt(self) -> bool {
+        Self::REVIEWS.contains(&self)
     }
 
     pub fn max_turns(self, complexity: Complexity) -> u32 {
         match (self.role(), complexity) {
+            (Role::Reviewer, _) if !self.reviews_attempt() => 90,
             (Role::Reviewer, _) | (Role::Planner, Complexity::Easy) => 40,
             (Role::Planner, Complexity::Medium) => 60,
             (Role::Planner, Complexity::Hard) => 90,
@@ -46,7 +64,7 @@ impl Step {
 
     pub fn timeout(self, settings: &Settings) -> Duration {
         const REVIEW_TIMEOUT: Duration = Duration::from_secs(15 * 60);
-        if self.role() == Role::Reviewer { REVIEW_TIMEOUT } else { settings.timeout.0 }
+        if self.reviews_attempt() { REVIEW_TIMEOUT } else { settings.timeout.0 }
     }
 
     /// Whether the run may change its worktree.

@@ -9,13 +9,14 @@ use crate::{
 };
 
 /// What a turn did. It is stored in one transaction, and only then are its effects started.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Changes {
     pub projects: BTreeSet<ProjectId>,
     pub tasks: BTreeSet<TaskId>,
     /// Effects that were started, told to stop, or ended.
     pub effects: BTreeSet<EffectId>,
     pub pauses: bool,
+    pub forges: BTreeSet<ProjectId>,
     /// Bodies can be large and no rule reads them, so they are stored and not kept.
     pub bodies: Vec<(TaskId, String)>,
     pub attempts: BTreeMap<(TaskId, u32), Attempt>,
@@ -49,7 +50,9 @@ impl<'a> Turn<'a> {
         for project in (1..self.state.next_project_id().0).map(ProjectId) {
             self.tend_baselines(project);
             self.tend_landing(project);
+            self.tend_forge(project);
             self.schedule(project);
+            self.file_forge(project);
             self.test_ahead(project);
             self.trim_pool(project);
         }
@@ -65,6 +68,7 @@ impl<'a> Turn<'a> {
             (Work::Release { slot, .. }, Some(task)) => self.slot_released(task, *slot, fault(outcome)),
             (Work::Remove { slot }, _) => self.slot_removed(effect.project, *slot, fault(outcome)),
             (Work::Probe { agent, .. }, _) => self.probe_ended(&effect, agent, outcome),
+            (Work::Forge(work), _) => self.forge_work_ended(&effect, work, outcome),
             (Work::Command(order), _) => self.command_ended(&effect, order, outcome),
             (_, Some(task)) => self.step_ended(task, &effect, outcome),
             (_, None) => self.landing_step_ended(&effect, outcome),
@@ -115,7 +119,8 @@ impl<'a> Turn<'a> {
     pub(crate) fn transition(&mut self, id: TaskId, to: Status, reason: Option<Message>) {
         let task = self.task_mut(id);
         let from = task.status;
-        assert!(from.can_become(to), "task {id} cannot go from {from} to {to}");
+        let has_answered = task.kind.is_consultation() && from.is_planning() && to == Status::Done;
+        assert!(from.can_become(to) || has_answered, "task {id} cannot go from {from} to {to}");
         task.status = to;
         task.reason.clone_from(&reason);
         if !(to == Status::Executing || to.is_planning()) {
@@ -125,6 +130,7 @@ impl<'a> Turn<'a> {
             task.holds_scope = false;
         }
         self.emit_for(id, What::StatusChanged { from, to, reason });
+        self.forge_sees(id, from, to);
         if from == Status::Landing {
             self.leave_queue(id);
         }

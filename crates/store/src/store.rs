@@ -45,13 +45,15 @@ impl Store {
             }
             tasks.push(task);
         }
+        let forges = json_rows(&snapshot, "SELECT forge FROM forges", [])?;
         Ok(State::restore(
             json_rows(&snapshot, "SELECT state FROM projects ORDER BY id", [])?,
             tasks,
             json_rows(&snapshot, "SELECT effect FROM effects", [])?,
             json_rows(&snapshot, "SELECT pause FROM agent_pauses", [])?,
             snapshot.query_row("SELECT effects_started FROM counters", [], |row| row.get(0))?,
-        ))
+        )
+        .map(|state| state.with_forges(forges)))
     }
 
     /// Takes the write lock before the turn, so that a lock held outside is met while nothing has changed yet.

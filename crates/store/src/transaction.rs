@@ -62,6 +62,9 @@ impl Transaction<'_> {
                 self.execute("INSERT INTO agent_pauses VALUES (?, ?)", params![pause.agent, Json(pause)])?;
             }
         }
+        for forge in changes.forges.iter().filter_map(|&id| state.forge(id)) {
+            self.execute("REPLACE INTO forges VALUES (?, ?)", params![forge.project.0, Json(forge)])?;
+        }
         changes.events.iter().try_for_each(|event| self.write_event(state, event))
     }
 

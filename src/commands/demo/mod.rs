@@ -1,8 +1,9 @@
+mod forge;
 mod stage;
 
 use std::time::Instant;
 
-use maestro_api::{AddParams, Client, InitParams, Level, TasksQuery};
+use maestro_api::{AddParams, Client, InitParams, InitResponse, Level, TasksQuery};
 use maestro_rules::{Dependency, NewTask, ProjectId, TaskId, message};
 use maestro_text::inert;
 
@@ -26,6 +27,9 @@ const TASKS: [(&str, &str); 4] = [
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// What to watch
+    #[arg(value_enum, default_value_t)]
+    show: Show,
     /// Keep the repository and its Maestro home, to look around afterwards
     #[arg(long)]
     keep: bool,
@@ -34,26 +38,26 @@ pub struct Args {
     no_sandbox: bool,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Show {
+    /// Four tasks, from their titles to merged code
+    #[default]
+    Tasks,
+    /// A small program, from an idea in an empty folder
+    Forge,
+}
+
 pub fn run(context: &Context, args: Args) -> Result {
+    if args.show == Show::Forge {
+        return forge::run(context, &args);
+    }
     let (start, follower) = (Instant::now(), Follower::new());
     interrupt::handle(follower.interrupter());
     output::note(&format!("{}\n{}\n", bold(say!("demo.title")), say!("demo.introduction")));
     let stage = Stage::set(args.keep)?;
     let client = launch::bystander(stage.home());
 
-    let sandbox = if args.no_sandbox { "off" } else { "on" };
-    let config = Some(format!("{}sandbox = \"{sandbox}\"\n", include_str!("settings.toml")));
-    let path = stage.repository().to_string_lossy().into_owned();
-    let init = client.init(&InitParams {
-        path,
-        target: None,
-        config,
-        search_path: init::search_path(),
-        locale: None,
-    })?;
-    if let Some(obstacle) = init.notes.iter().find(|note| note.level == Level::Error) {
-        return Err(message!("demo.cannot_run", cause = words(&obstacle.message)).into());
-    }
+    let init = register(&client, &stage, &args, include_str!("settings.toml"))?;
     let project = init.project.id;
     let ids = add_tasks(&client, project)?;
     match follower.follow(&client, project, &ids, init.project.last_event, false)? {
@@ -82,6 +86,23 @@ pub fn run(context: &Context, args: Args) -> Result {
         ]
         .join("\n\n")
     })
+}
+
+fn register(client: &Client, stage: &Stage, args: &Args, settings: &str) -> Result<InitResponse> {
+    let sandbox = if args.no_sandbox { "off" } else { "on" };
+    let config = Some(format!("{settings}sandbox = \"{sandbox}\"\n"));
+    let path = stage.repository().to_string_lossy().into_owned();
+    let init = client.init(&InitParams {
+        path,
+        target: None,
+        config,
+        search_path: init::search_path(),
+        locale: None,
+    })?;
+    if let Some(obstacle) = init.notes.iter().find(|note| note.level == Level::Error) {
+        return Err(message!("demo.cannot_run", cause = words(&obstacle.message)).into());
+    }
+    Ok(init)
 }
 
 /// The last depends on all the others.

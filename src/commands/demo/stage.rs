@@ -11,16 +11,18 @@ use tempfile::TempDir;
 
 use crate::{launch, output};
 
-const FILES: [(&str, &str); 6] = [
+const KIT: [(&str, &str); 5] = [
     ("agent.sh", include_str!("agent.sh")),
-    ("user/.gitconfig", "[user]\nname = Maestro demo\nemail = demo@example.invalid\n"),
     ("kit/README.md", "# kit\n\nSmall shell functions. Run the tests with `sh test.sh`.\n"),
     ("kit/test.sh", include_str!("test.sh")),
     ("kit/src/upper.sh", "upper() {\n    printf '%s\\n' \"$1\" | tr '[:lower:]' '[:upper:]'\n}\n"),
     ("kit/tests/upper_test.sh", ". ./src/upper.sh\n\nexpect 'HELLO' upper 'Hello'\n"),
 ];
 
+const GIT_CONFIG: &str = "[user]\nname = Maestro demo\nemail = demo@example.invalid\n";
+
 pub struct Stage {
+    name: &'static str,
     folder: TempDir,
     home: Home,
     is_kept: bool,
@@ -28,14 +30,20 @@ pub struct Stage {
 
 impl Stage {
     pub fn set(is_kept: bool) -> Result<Self, Message> {
+        let stage = Self::empty("kit", &KIT, is_kept)?;
+        stage.run("git", &["add", "."])?;
+        stage.run("git", &["commit", "--quiet", "--message=Start the kit"])?;
+        Ok(stage)
+    }
+
+    /// A repository without commits, in the folder `name`. `files` must include the agent's script.
+    pub fn empty(name: &'static str, files: &[(&str, &str)], is_kept: bool) -> Result<Self, Message> {
         let mut builder = tempfile::Builder::new();
         let folder = builder.prefix("maestro-demo-").disable_cleanup(is_kept).tempdir().map_err(failed)?;
         let home = Home::at(folder.path().join("home")).map_err(failed)?;
-        let stage = Self { folder, home, is_kept };
-        stage.write_files().map_err(failed)?;
+        let stage = Self { name, folder, home, is_kept };
+        stage.write_files(files).map_err(failed)?;
         stage.run("git", &["init", "--quiet", "--initial-branch=main"])?;
-        stage.run("git", &["add", "."])?;
-        stage.run("git", &["commit", "--quiet", "--message=Start the kit"])?;
         launch::start(&stage.home, |command| stage.isolate(command))?;
         Ok(stage)
     }
@@ -45,7 +53,7 @@ impl Stage {
     }
 
     pub fn repository(&self) -> PathBuf {
-        self.folder.path().join("kit")
+        self.folder.path().join(self.name)
     }
 
     /// Runs a program in the repository, and returns what it printed.
@@ -62,10 +70,13 @@ impl Stage {
         if output.status.success() { Ok(text) } else { Err(failed(&text.trim())) }
     }
 
-    fn write_files(&self) -> io::Result<()> {
+    fn write_files(&self, files: &[(&str, &str)]) -> io::Result<()> {
+        fs::create_dir_all(self.repository())?;
         let command = toml::Value::from(vec!["sh", &self.folder.path().join("agent.sh").to_string_lossy()]);
         let config = format!("port = 0\n\n[agents.scripted]\nkind = \"command\"\ncommand = {command}\n");
-        for (name, text) in FILES.into_iter().chain([("home/config.toml", config.as_str())]) {
+        for (name, text) in
+            files.iter().chain(&[("home/config.toml", config.as_str()), ("user/.gitconfig", GIT_CONFIG)])
+        {
             let file = self.folder.path().join(name);
             file.parent().map(fs::create_dir_all).transpose()?;
             fs::write(file, text)?;

@@ -28,16 +28,18 @@ impl Doing<'_> {
         let diff = repository.diff(&tip, &head)?;
         let tests = self.settings.commands().filter(|(gate, _)| *gate != Gate::Setup);
         let gate_commands: Vec<String> = tests.map(|(_, command)| command.to_owned()).collect();
+        let scope = self.daemon.state().allowed_scope(&task);
         let mut inspection = diff.inspect(0, |summary, patch| {
             let change = Change {
                 files: &summary.files.iter().map(changed_file).collect::<Vec<_>>(),
                 nested_repositories: &texts(&committed.nested),
-                scope: &task.scope,
+                scope: &scope,
                 max_diff_lines: self.settings.max_diff_lines,
                 gate_commands: &gate_commands,
             };
             maestro_gates::inspect(&change, patch)
         })?;
+        inspection.gates.extend(self.module_gates(&task, &diff, &head)?);
         for submodule in &committed.edited_submodules {
             for result in inspection.gates.iter_mut().filter(|result| result.gate == Gate::NestedRepositories)
             {

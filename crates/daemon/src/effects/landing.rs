@@ -150,6 +150,7 @@ fn merge_message(task: &Task, settings: &Settings) -> String {
     }
     let approver = match attempt.approved_by {
         Some(maestro_rules::Approver::Settings) => "auto_approve_exec",
+        Some(maestro_rules::Approver::Forge) => "forge, with a module review to follow",
         _ => "a person",
     };
     message + &format!("Approved-by: {approver}\nApproved-commit: {}\n", attempt.commit)

@@ -2,6 +2,7 @@
 
 mod command;
 mod commit;
+mod forge;
 mod job;
 mod landing;
 mod prompt;
@@ -18,6 +19,7 @@ use std::time::Duration;
 use maestro_git::{Repository, Slot};
 use maestro_rules::{Effect, Message, Outcome, Settings, SlotId, Task, Work, message};
 
+pub(crate) use forge::prompt_file;
 pub(crate) use job::environment;
 
 use crate::live::Running;
@@ -134,6 +136,7 @@ impl Daemon {
             Work::Build { entries, .. } => doing.build(entries),
             Work::Swap { base, links } => doing.swap(base, links),
             Work::Watch { holds } => doing.watch(holds),
+            Work::Forge(work) => doing.forge_work(work),
             Work::Probe { agent, role } => doing.probe(agent, *role),
         };
         // Git does not always say that a full disk is why it failed.

@@ -9,7 +9,7 @@ use maestro_prompts::{
     Assignment, Conflict, Context, Failure, GateCommand, MAX_DIFF_BYTES, Memory, Parent, Sibling, Submission,
     SubmittedFile,
 };
-use maestro_rules::{Attempt, Detail, Feedback, Kind, Role, RunOrder, Setback, Step, Task, TaskId, message};
+use maestro_rules::{Attempt, Detail, Feedback, Kind, RunOrder, Setback, Step, Task, TaskId, message};
 use maestro_text::{Language, saved_text};
 
 use super::{Doing, text};
@@ -39,7 +39,7 @@ impl Doing<'_> {
 
     fn context(&self, order: &RunOrder, task: &Task, agent: &Agent) -> Result<Context> {
         let (settings, repository, detail) = (&self.settings, self.repository()?, &task.detail);
-        let is_review = order.step.role() == Role::Reviewer;
+        let is_review = order.step.reviews_attempt();
         let assignment = Assignment {
             id: task.id,
             title: task.title.clone(),
@@ -58,7 +58,8 @@ impl Doing<'_> {
                 .commands()
                 .map(|(gate, command)| GateCommand { gate, command: command.to_owned() })
                 .collect(),
-            max_diff_lines: Some(settings.max_diff_lines),
+            max_diff_lines: Some(settings.max_diff_lines).filter(|_| task.forge_step().is_none()),
+            forge: self.briefing(order, task)?,
             memory: Memory {
                 last_failure: last_failure(detail, &order.agent, is_review),
                 agent_rules: settings.agent_rules.clone().unwrap_or_default(),

@@ -59,6 +59,7 @@ impl Doing<'_> {
         let Some(report) = self.see_through(describe)? else { return Ok(Outcome::Interrupted) };
         let mut end = self.conclude(&order.agent, report, |text| {
             maestro_prompts::parse(order.step, text, task.depth)
+                .and_then(|answer| self.vet(order.step, answer))
                 .map_err(|fault| AgentFailure::new(FailureKind::InvalidAnswer, Language::English.say(&fault)))
         });
         let stand_in =
@@ -86,6 +87,7 @@ impl Doing<'_> {
 
     fn describe_run(&self, order: &RunOrder, task: &Task, cast: Cast, complexity: Complexity) -> Result<Job> {
         let prompt = self.prompt(order, task, &cast.agent)?;
+        self.keep_forge_prompt(task, &prompt)?;
         let request = Request {
             writes: order.step.writes(),
             max_turns: order.step.max_turns(complexity),

@@ -3,6 +3,7 @@
 mod change;
 mod doctor;
 mod export;
+mod forge;
 mod history;
 mod project;
 mod task;

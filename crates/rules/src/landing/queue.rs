@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::bisect::{Known, Next, decide};
+use crate::forge::ForgeWork;
 use crate::{
     Batch, Built, Effect, Entry, Hold, Outcome, ProjectId, Purpose, Setback, Stage, State, Status, TaskId,
     TreeId, Turn, What, Work, backoff, message,
@@ -20,8 +21,12 @@ impl State {
     }
 
     pub(crate) fn is_building_or_swapping(&self, project: ProjectId) -> bool {
-        self.queue_effects(project)
-            .any(|effect| matches!(effect.work, Work::Build { .. } | Work::Swap { .. }))
+        self.queue_effects(project).any(|effect| {
+            matches!(
+                effect.work,
+                Work::Build { .. } | Work::Swap { .. } | Work::Forge(ForgeWork::Files { commit: true, .. })
+            )
+        })
     }
 
     /// Whether the queue has nothing to try until something outside it changes.

@@ -239,6 +239,7 @@ impl Turn<'_> {
     pub(crate) fn skip_planning_if_easy(&mut self, id: TaskId) {
         let task = self.task(id);
         if task.status == Status::Init
+            && !task.kind.is_consultation()
             && (task.complexity == Some(Complexity::Easy) || task.kind != Kind::Change)
         {
             self.transition(id, Status::Ready, None);

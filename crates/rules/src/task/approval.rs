@@ -9,7 +9,7 @@ const MAX_REASON_BYTES: usize = 256 << 10;
 /// Git's own shortest abbreviation.
 const SHORTEST_COMMIT: usize = 4;
 
-pub(super) fn validate_words(words: &str) -> Result<String, Refusal> {
+pub(crate) fn validate_words(words: &str) -> Result<String, Refusal> {
     if words.len() > MAX_REASON_BYTES {
         return Err(Refusal::invalid(message!("invalid.long_reason", most = MAX_REASON_BYTES >> 10)));
     }

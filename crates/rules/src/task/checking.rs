@@ -8,7 +8,8 @@ use crate::{
 
 impl Turn<'_> {
     pub(super) fn committed(&mut self, id: TaskId, committed: Committed) {
-        let Committed { head, base, base_tree, inspection } = committed;
+        let Committed { head, base, base_tree, mut inspection } = committed;
+        self.excuse_size(id, &mut inspection.gates);
         let (now, settings) = (self.now, self.settings_for(id));
         let task = self.task_mut(id);
         task.stage = task.stage.map(|_| Stage::Check);
@@ -63,7 +64,12 @@ impl Turn<'_> {
             Some(red) if !red.gate.is_command() => return self.fail_gates(id),
             Some(red) if !tries_left(red) => return self.task_mut(id).stage = Some(Stage::Baseline),
             // A resolution that keeps the target's side whole is empty, and is still an answer.
-            None if attempt.stat.files == 0 && task.remediates().is_none() => return self.fail_unchanged(id),
+            None if attempt.stat.files == 0
+                && task.remediates().is_none()
+                && !self.may_change_nothing(id) =>
+            {
+                return self.fail_unchanged(id);
+            }
             _ => {}
         }
         if let Some(gate) = next_command(&settings, &attempt.gates) {
@@ -77,7 +83,7 @@ impl Turn<'_> {
             // The project no longer has that command.
             self.update_attempt(id, |attempt| attempt.gates.retain(|result| !result.is_red()));
         }
-        self.review(id);
+        if self.state.builds_module(self.task(id)) { self.approve_module(id) } else { self.review(id) }
     }
 
     fn review(&mut self, id: TaskId) {

@@ -22,7 +22,7 @@ impl Turn<'_> {
     }
 
     pub(crate) fn fail(&mut self, id: TaskId, reason: Message, wait: Duration) {
-        let (max_retries, retry_at) = (self.settings_for(id).max_retries, self.now + wait);
+        let (max_retries, retry_at) = (self.failures_allowed(id), self.now + wait);
         let task = self.task_mut(id);
         task.failures += 1;
         let (failures, status) = (task.failures, task.status);
@@ -86,6 +86,7 @@ impl Turn<'_> {
     pub(super) fn forgive(&mut self, id: TaskId) {
         let task = self.task_mut(id);
         (task.failures, task.detail.interruptions, task.detail.halt) = (0, 0, None);
+        task.detail.small_reviews = 0;
         task.detail.accepts_drift |= std::mem::take(&mut task.detail.drifted);
         self.update_attempt(id, |attempt| attempt.no_verdicts.clear());
     }

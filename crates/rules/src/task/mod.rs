@@ -19,6 +19,7 @@ use utoipa::ToSchema;
 
 pub use add::{Dependency, MAX_BODY_BYTES, NewTask};
 pub(crate) use add::{derived_title, validate_body};
+pub(crate) use approval::validate_words;
 pub use edit::Edit;
 pub use schedule::Survey;
 pub use unattended::unattended;
@@ -90,6 +91,26 @@ pub enum Kind {
         original: TaskId,
         commit: CommitId,
     },
+    /// One of forge's planning steps or reviews. It changes nothing, and is done when it has answered.
+    Consultation {
+        step: Step,
+        module: Option<String>,
+    },
+    /// Builds the pending items of one of forge's modules.
+    Module {
+        name: String,
+    },
+}
+
+impl Kind {
+    pub fn is_consultation(&self) -> bool {
+        matches!(self, Self::Consultation { .. })
+    }
+
+    /// Whether an agent writes the change. The others are made by git, with an agent only for conflicts.
+    pub(crate) fn is_authored(&self) -> bool {
+        matches!(self, Self::Change | Self::Module { .. })
+    }
 }
 
 /// Whether a task may start.
@@ -121,6 +142,9 @@ pub enum Stage {
 pub struct Detail {
     pub spec: Option<Spec>,
     pub plan: Option<Plan>,
+    pub forge_answer: Option<crate::forge::ForgeAnswer>,
+    /// How many of its failures were a module's small reviews.
+    pub small_reviews: u32,
     /// The planner's or author's work is in, so that run is not paid for again.
     pub answered: bool,
     pub report: String,
@@ -206,6 +230,7 @@ impl Task {
         let is_conflicted =
             self.detail.conflict.as_ref().is_some_and(|conflict| conflict.progress == Resolution::Open);
         match (self.status.is_planning(), self.complexity) {
+            _ if let Some(step) = self.forge_step().filter(|_| !is_conflicted) => step,
             (true, None) => Step::Triage,
             (true, Some(Complexity::Hard)) => Step::Decompose,
             (true, Some(_)) => Step::Spec,

@@ -79,6 +79,7 @@ impl Turn<'_> {
             Kind::Revert { commit, .. } if task.head.is_none() => Syncing::Revert(commit.clone()),
             Kind::Remediation { .. } => Syncing::Always,
             _ if task.head.is_none() => Syncing::Skip,
+            Kind::Module { .. } => Syncing::Always,
             _ if task.detail.accepts_drift => Syncing::Always,
             _ => Syncing::UnlessDrifted,
         };
@@ -138,7 +139,7 @@ impl Turn<'_> {
         detail.history_is_suspect |= prepared.committed_leftovers;
         // Where git could do all there is to do, no agent is needed.
         let is_mechanical =
-            task.kind != Kind::Change && detail.setback.is_none() && detail.feedback.is_empty();
+            !task.kind.is_authored() && detail.setback.is_none() && detail.feedback.is_empty();
         match prepared.conflict {
             Some(conflict) => detail.conflict = Some(conflict),
             None if is_mechanical && *sync != Syncing::Skip => detail.answered = true,
@@ -161,7 +162,9 @@ impl Turn<'_> {
     fn setup_ended(&mut self, id: TaskId, result: &GateResult) {
         let task = self.task_mut(id);
         task.stage = task.stage.map(|_| Stage::Agent);
-        if result.is_red() && task.head == task.base && !task.detail.is_mid_merge() {
+        // A module may be the one that writes what `setup` needs.
+        let is_module = matches!(task.kind, Kind::Module { .. });
+        if result.is_red() && task.head == task.base && !task.detail.is_mid_merge() && !is_module {
             task.detail.halt = Some(message!("parked.setup", id = id, cause = result.summary()));
         }
     }

@@ -27,6 +27,9 @@ impl Turn<'_> {
     }
 
     pub(super) fn submit_planning(&mut self, id: TaskId) {
+        if self.task(id).kind.is_consultation() {
+            return self.consultation_answered(id);
+        }
         let is_plan = self.task(id).status == Status::Analyzing;
         self.transition(id, if is_plan { Status::PlanReview } else { Status::SpecReview }, None);
         self.rest(id);

@@ -2,8 +2,8 @@
 
 use super::failure::MAX_INTERRUPTIONS;
 use crate::{
-    AgentFailure, Answer, Argument, Effect, FailureKind, Flag, FlagKind, Kind, Outcome, Report, Resolution,
-    ReviewResult, Role, Run, RunEnd, RunOrder, RunStatus, Step, TaskId, Turn, Usage, What, Work, message,
+    AgentFailure, Answer, Argument, Effect, FailureKind, Flag, FlagKind, Outcome, Report, Resolution,
+    ReviewResult, Run, RunEnd, RunOrder, RunStatus, Step, TaskId, Turn, Usage, What, Work, message,
 };
 
 impl Turn<'_> {
@@ -105,12 +105,20 @@ impl Turn<'_> {
         let task = self.task_mut(id);
         let detail = &mut task.detail;
         detail.interruptions = 0;
-        if step.role() != Role::Reviewer {
+        if !step.reviews_attempt() {
             (detail.error, detail.answered) = (None, true);
         }
         match answer {
             Answer::Triage(triage) => self.triaged(id, triage.complexity),
             Answer::Spec(spec) => detail.spec = Some(spec),
+            Answer::Forge(answer) => {
+                if let Some(review) = detail.forge_answer.insert(answer).review() {
+                    self.emit_for(
+                        id,
+                        What::ReviewEnded { result: ReviewResult { step, run: effect.id, review } },
+                    );
+                }
+            }
             Answer::Plan(plan) => detail.plan = Some(plan),
             Answer::Report(Report::Blocked(question)) => {
                 detail.halt = Some(message!("parked.question", id = id, question = &question));
@@ -123,7 +131,7 @@ impl Turn<'_> {
                 {
                     conflict.progress = Resolution::Resolved;
                     // An ordinary task met the conflict on its way to its author, who is still to run.
-                    detail.answered = task.kind != Kind::Change;
+                    detail.answered = !task.kind.is_authored();
                 }
             }
             Answer::Review(review) => {
@@ -167,7 +175,7 @@ impl Turn<'_> {
             }
             _ => {
                 self.task_mut(id).detail.error = Some(failure);
-                if order.step.role() == Role::Reviewer {
+                if order.step.reviews_attempt() {
                     self.update_attempt(id, |attempt| attempt.no_verdicts.push(order.step));
                 } else if self.task(id).stage.is_some() {
                     self.fail_with_backoff(id, reason);

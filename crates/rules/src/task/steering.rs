@@ -86,7 +86,7 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn require_stoppable(&self, id: TaskId) -> Result<Vec<TaskId>, Refusal> {
+    pub(crate) fn require_stoppable(&self, id: TaskId) -> Result<Vec<TaskId>, Refusal> {
         self.state.require_unfinished(id)?;
         let all = self.with_descendants(id);
         match all.iter().find(|&&id| self.state.is_swapping(id)) {

@@ -1,6 +1,7 @@
 //! The routes, and the OpenAPI document made from them.
 
 mod daemon;
+mod forge;
 mod history;
 mod projects;
 mod tasks;
@@ -34,6 +35,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(projects::routes())
         .merge(tasks::routes())
         .merge(history::routes())
+        .merge(forge::routes())
 }
 
 pub fn openapi() -> utoipa::openapi::OpenApi {

@@ -34,6 +34,11 @@ CREATE TABLE agent_pauses (
     pause TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE forges (
+    project INTEGER PRIMARY KEY REFERENCES projects,
+    forge   TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE runs (
     id            INTEGER PRIMARY KEY,
     project       INTEGER NOT NULL REFERENCES projects,
