@@ -7,6 +7,7 @@ mod command_line;
 mod containment;
 mod crashes;
 mod faults;
+mod forge;
 mod growth;
 mod locks;
 mod main_job;

@@ -17,6 +17,7 @@ mod gemini;
 mod responses;
 mod script;
 mod server;
+pub mod web;
 
 pub use cli::{Cli, Setup};
 pub use script::{Fault, INPUT_TOKENS, OUTPUT_TOKENS, Reply, Turn};

@@ -30,23 +30,10 @@ struct Script {
 impl ScriptedModel {
     /// The script may block, to hold an agent in mid-run. Other requests are served meanwhile.
     pub fn start(script: impl Fn(&Turn) -> Reply + Send + Sync + 'static) -> Self {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("a free port");
-        listener.set_nonblocking(true).expect("a non-blocking socket");
-        let url = format!("http://{}", listener.local_addr().expect("a bound socket"));
         let script = Arc::new(Script { reply: Box::new(script), turns: Mutex::default() });
         let routes =
             Router::new().fallback(serve).layer(DefaultBodyLimit::disable()).with_state(script.clone());
-        let (stop, stopped) = oneshot::channel();
-        thread::spawn(move || {
-            let runtime =
-                tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
-            runtime.block_on(async {
-                let listener = tokio::net::TcpListener::from_std(listener).expect("a listener");
-                tokio::spawn(axum::serve(listener, routes).into_future());
-                stopped.await.ok();
-            });
-            runtime.shutdown_background();
-        });
+        let (url, stop) = listen(routes);
         Self { url, script, _stop: stop }
     }
 
@@ -58,6 +45,24 @@ impl ScriptedModel {
     pub fn turns(&self) -> Vec<Turn> {
         self.script.turns.lock().expect("an unpoisoned lock").clone()
     }
+}
+
+/// Serves on a free port of loopback until the sender is dropped, and returns the address.
+pub(crate) fn listen(routes: Router) -> (String, oneshot::Sender<()>) {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("a free port");
+    listener.set_nonblocking(true).expect("a non-blocking socket");
+    let url = format!("http://{}", listener.local_addr().expect("a bound socket"));
+    let (stop, stopped) = oneshot::channel();
+    thread::spawn(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+        runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(listener).expect("a listener");
+            tokio::spawn(axum::serve(listener, routes).into_future());
+            stopped.await.ok();
+        });
+        runtime.shutdown_background();
+    });
+    (url, stop)
 }
 
 impl Script {

@@ -13,12 +13,16 @@ fn variable(name: &str) -> Option<u64> {
 
 #[test]
 fn every_history_keeps_the_promises_and_ends() {
-    let seeds = variable("SEED").map_or(0..variable("HISTORIES").unwrap_or(1000), |seed| seed..seed + 1);
+    for_seeds(1000, history);
+}
+
+pub fn for_seeds(count: u64, history: fn(u64)) {
+    let seeds = variable("SEED").map_or(0..variable("HISTORIES").unwrap_or(count), |seed| seed..seed + 1);
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {
         for first in 0..threads {
             let share = seeds.clone().skip(first).step_by(threads);
-            scope.spawn(|| share.for_each(history));
+            scope.spawn(move || share.for_each(history));
         }
     });
 }

@@ -40,7 +40,7 @@ impl Audit {
                     self.reopen(id);
                 }
                 if (*from, *to) == (Status::Executing, Status::ExecReview) {
-                    self.clear(id, settings, world);
+                    self.clear(id, settings, world, !state.builds_module(task));
                 }
                 if *to == Status::Done {
                     self.done(state, task, world);
@@ -70,10 +70,10 @@ impl Audit {
         }
     }
 
-    fn clear(&mut self, id: TaskId, settings: &Settings, world: &World) {
+    fn clear(&mut self, id: TaskId, settings: &Settings, world: &World, is_reviewed_first: bool) {
         let commit = &self.commits[&id];
         let gates = settings.commands().map(|(_, command)| command.to_owned()).chain([Gate::Secrets.into()]);
-        for name in gates.chain(Step::REVIEWS.map(|step| step.to_string())) {
+        for name in gates.chain(Step::REVIEWS.iter().filter(|_| is_reviewed_first).map(Step::to_string)) {
             let fact = (number(commit), name);
             assert!(world.passed.contains(&fact) || self.waived.contains(&fact), "task {id} lacks {fact:?}");
         }
@@ -108,7 +108,7 @@ impl Audit {
 
     fn done(&self, state: &State, task: &Task, world: &World) {
         let id = task.id;
-        if task.children.is_empty() {
+        if task.children.is_empty() && !task.kind.is_consultation() {
             let head = number(task.head.as_ref().expect("a head"));
             assert!(world.git.contains(world.git.target, head), "task {id} is done, and not on the target");
         }

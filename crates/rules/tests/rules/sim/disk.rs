@@ -12,6 +12,7 @@ pub struct Disk {
     pub tasks: BTreeMap<TaskId, Task>,
     pub effects: BTreeMap<EffectId, Effect>,
     pauses: Vec<AgentPause>,
+    forges: BTreeMap<ProjectId, std::sync::Arc<forge::Forge>>,
     attempts: BTreeMap<(TaskId, u32), Attempt>,
     effects_started: u32,
 }
@@ -33,6 +34,9 @@ impl Disk {
         if changes.pauses {
             self.pauses = state.pauses().cloned().collect();
         }
+        self.forges.extend(changes.forges.iter().filter_map(|&id| Some((id, state.forge(id)?.clone()))));
+        let is_stored = |project: &Project| self.forges.get(&project.id) == state.forge(project.id);
+        assert!(state.projects().iter().all(is_stored), "a forge changed unnamed");
         assert!(self.projects.values().eq(state.projects()), "a project changed unnamed");
         assert!(self.tasks.values().eq(state.tasks()), "a task changed unnamed");
         assert!(self.effects.values().eq(state.effects()), "an effect changed unnamed");
@@ -57,6 +61,8 @@ impl Disk {
             through_json(&self.pauses),
             self.effects_started,
         );
-        state.expect("every project and task")
+        state
+            .expect("every project and task")
+            .with_forges(self.forges.values().map(|forge| through_json(&**forge)).collect())
     }
 }

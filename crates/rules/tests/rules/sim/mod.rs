@@ -2,6 +2,7 @@
 
 mod audit;
 mod disk;
+pub mod forge;
 mod person;
 mod repository;
 mod weather;
@@ -12,11 +13,10 @@ use maestro_rules::*;
 
 pub use person::random_settings;
 pub use repository::Quality;
-pub use weather::{Weather, chance, plan};
+pub use weather::{Weather, chance, pick, plan};
 
 use audit::Audit;
 use disk::Disk;
-use weather::pick;
 use world::World;
 
 pub const PROJECT: ProjectId = ProjectId(1);

@@ -122,6 +122,7 @@ impl Weather {
                 Answer::Report(Report::Blocked("Which?".into()))
             }
             _ if step.writes() => Answer::Report(Report::Written("Done.".into())),
+            _ if !step.reviews_attempt() => Answer::Forge(super::forge::answer(self, rng, step)),
             _ => {
                 let (rejects, by_finding) = (chance(rng, self.review_rejects), rng.bool());
                 let severity = if rejects && by_finding { Severity::MustFix } else { Severity::Suggestion };

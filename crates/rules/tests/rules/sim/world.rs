@@ -32,6 +32,9 @@ pub struct World {
     used_by_agents: BTreeSet<SlotId>,
     files_made: u32,
 
+    /// The item that each coming small review faults, where a test decides that.
+    pub faulty_items: Vec<&'static str>,
+
     pub trials: u32,
     /// The gates, commands and approving reviews that each commit has really had.
     pub passed: BTreeSet<(usize, String)>,
@@ -84,7 +87,10 @@ impl World {
             }
             (Work::Prepare { .. }, _) => self.prepared(self.git.target, None, false),
             (Work::Run(order), Some(task)) => Outcome::Ran(Box::new(self.run(task, order, now))),
-            (Work::Commit { slot, .. }, Some(task)) => self.commit(task.id, *slot),
+            (Work::Commit { slot, .. }, Some(task)) => {
+                let outcome = self.commit(task.id, *slot);
+                super::forge::review_small(self, task, outcome)
+            }
             (Work::Command(order), task) => self.command(task.map(|task| task.id), order),
             (Work::Release { slot, .. } | Work::Remove { slot }, _) => {
                 self.tenants.remove(slot);
@@ -94,6 +100,7 @@ impl World {
                 }
                 Outcome::Done
             }
+            (Work::Forge(work), _) => super::forge::carry_out(self, work),
             (Work::Build { entries, .. }, _) => self.build(entries),
             (Work::Swap { base, links }, _) => self.swap(number(base), links),
             (Work::Probe { .. }, _) => {

@@ -1,0 +1,148 @@
+//! What sends work back, and what the next agent is then told.
+
+use maestro_rules::forge::Phase;
+
+use super::CONTINUE;
+use crate::rig::{Rig, assert_contains};
+
+const FOCUS: &str = "- <forge_skill>review-focus.md</forge_skill>";
+const DEBUG: &str = "- <forge_skill>debug-mode.md</forge_skill>";
+
+fn module_layer(prompt: &str) -> &str {
+    &prompt[prompt.find("## Module layer").unwrap()..prompt.find("## Task layer").unwrap()]
+}
+
+#[test]
+fn each_review_sends_its_findings_back_the_right_way() {
+    let rig = Rig::for_forge("core", "");
+    let once = |problem: &str| format!("if [ $(round) = 1 ]; then verdict {problem}; else verdict; fi");
+    rig.plays("architecture-review", &once("must_fix 'No storage.' '' must_fix 'No errors.' ''"));
+    rig.plays("task-review", &once("must_fix 'Too vague.' core-1"));
+    rig.plays("module-review", &once("suggestion 'Name it better.' core-2"));
+    rig.plays("system-review", &once("must_fix 'Not wired in.' core-1"));
+    rig.designs(&[]);
+    rig.pauses(&CONTINUE);
+    assert_eq!(
+        (rig.mirrored().phase, &*rig.mirrored().last_review_issue),
+        (Phase::Review, "No storage. (2 in all)")
+    );
+    assert_contains(&rig.doc("architecture-review.md"), "## Must fix\n\n- Problem: No storage.");
+    assert_contains(&rig.finishes(&CONTINUE), "Failures: 3");
+
+    assert_contains(&rig.prompts("design")[1], "No errors.");
+    assert_contains(&rig.prompts("breakdown")[1], "task core-1: Too vague.");
+    for review in ["architecture-review", "task-review", "module-review", "system-review"] {
+        let prompts = rig.prompts(review);
+        assert_eq!((prompts[0].contains(FOCUS), prompts[1].contains(FOCUS)), (false, true), "{review}");
+        assert_contains(&prompts[0], "# The cut table");
+    }
+    let builds = rig.prompts("implement");
+    let assigned =
+        |prompt: &String| ["core-1", "core-2"].map(|id| prompt.contains(&format!("#### Task {id}")));
+    assert_eq!(builds.iter().map(assigned).collect::<Vec<_>>(), [[true, true], [false, true], [true, false]]);
+    assert_contains(&builds[2], "Not wired in.");
+    assert_eq!(module_layer(&builds[0]), module_layer(&builds[2]));
+}
+
+#[test]
+fn a_review_that_never_converges_stops_at_five_rounds() {
+    let rig = Rig::for_forge("core", "");
+    rig.plays("module-review", "verdict must_fix 'Still wrong.' core-1");
+    rig.designs(&[]);
+    assert_contains(&rig.pauses(&CONTINUE), "5 rounds have passed");
+    let state = rig.mirrored();
+    assert_eq!(
+        (state.phase, state.review_round, state.locked, state.must_fix_count),
+        (Phase::ModuleReview, 5, true, 1)
+    );
+    assert_contains(&rig.refused(&CONTINUE), "--accept-debt");
+
+    rig.finishes(&["forge", "continue", "--accept-debt"]);
+    assert_contains(&rig.on_main("docs/debt.md").unwrap(), "Still wrong.");
+    assert_contains(&rig.prompts("system-review")[0], "Accepted debt");
+    assert_eq!(rig.prompts("module-review").len(), 5);
+}
+
+#[test]
+fn an_implementer_that_claims_green_while_the_tests_are_red_lands_nothing() {
+    let rig = Rig::for_forge("core", "");
+    rig.plays("implement", "implement; echo 'core_1() { echo 7; }' > core/1.sh");
+    rig.designs(&[]);
+    let shown = rig.pauses(&CONTINUE);
+    assert_contains(&shown, "wrong answer");
+    assert_eq!((rig.merges().len(), rig.mirrored().phase, rig.mirrored().retry_count), (0, Phase::Build, 3));
+    let prompts = rig.prompts("implement");
+    assert_eq!(prompts.iter().map(|prompt| prompt.contains(DEBUG)).collect::<Vec<_>>(), [false, false, true]);
+    assert_contains(&prompts[2], "- retry_count: 2\n");
+
+    rig.plays("implement", "implement");
+    let by_hand = shown.lines().find(|line| line.contains("MAESTRO_STEP=implement")).unwrap();
+    assert!(rig.command("sh").args(["-c", by_hand]).status().unwrap().success());
+    rig.plays("implement", "true");
+    rig.finishes(&CONTINUE);
+}
+
+#[test]
+fn the_small_review_has_only_the_item_at_fault_redone() {
+    let rig = Rig::for_forge("core", "max_retries = 1\nmax_diff_lines = 2");
+    rig.plays(
+        "implement",
+        r#"implement; rm -f stray.txt core/1_copy*
+        case $CALL in
+            1) echo 'renamed() { echo 2; }' > core/2.sh ;;
+            2) for n in 1 2 3 4; do printf 'let a = 1\nlet b = 2\nlet c = 3\nlet d = 4\nlet e = 5\n' > core/1_copy$n.js; done ;;
+            3) touch stray.txt ;;
+            4) rm docs/decisions/core.md ;;
+        esac"#,
+    );
+    rig.designs(&[]);
+    rig.finishes(&CONTINUE);
+    let prompts = rig.prompts("implement");
+    let expected = [
+        ("have no `core_2`", [false, true]),
+        ("stands in 4 places", [true, false]),
+        ("stray.txt", [true, true]),
+        ("docs/decisions/core.md is missing", [true, true]),
+    ];
+    for (prompt, (problem, items)) in prompts[1..].iter().zip(expected) {
+        assert_contains(prompt, problem);
+        assert_eq!(
+            ["core-1", "core-2"].map(|id| prompt.contains(&format!("#### Task {id}"))),
+            items,
+            "{problem}"
+        );
+    }
+    assert_eq!(prompts.len(), 5);
+    assert_contains(&rig.prompts("module-review")[0], "Noted by the gates");
+}
+
+#[test]
+fn an_answer_that_lacks_an_axis_a_feature_or_a_module_is_asked_for_again() {
+    let rig = Rig::for_forge("core", "");
+    let spoilt =
+        |step: &str, edit: &str| format!("if [ $CALL = 1 ]; then {step} | sed '{edit}'; else {step}; fi");
+    rig.plays("breakdown", &spoilt("breakdown", r#"s/"name": "core"/"name": "other"/"#));
+    rig.plays("module-review", &spoilt("verdict", r#"s|"security": "Scripted."|"security": "N/A"|"#));
+    rig.plays("system-review", &spoilt("verdict", "s/Show the shares/Split a bill/"));
+    rig.designs(&[]);
+    rig.finishes(&CONTINUE);
+    assert_contains(&rig.prompts("breakdown")[1], "have no tasks: core");
+    assert_contains(&rig.prompts("module-review")[1], "why there is none, for: security");
+    assert_contains(&rig.prompts("system-review")[1], "and lacks: Show the shares");
+}
+
+#[test]
+fn modules_built_together_have_a_conflict_resolved_with_no_approval() {
+    let rig = Rig::for_forge("core cli", "concurrency = 2");
+    rig.commit("test.sh", "true\n");
+    rig.plays("implement", "implement; echo $MODULE-cache > .gitignore; hold $MODULE");
+    rig.script("resolve", "printf 'core-cache\\ncli-cache\\n' > .gitignore");
+    rig.designs(&[]);
+    std::thread::scope(|scope| {
+        scope.spawn(|| rig.finishes(&CONTINUE));
+        ["core", "cli"].iter().for_each(|module| rig.reached(module));
+        ["core", "cli"].iter().for_each(|module| rig.release(module));
+    });
+    assert_eq!(rig.on_main(".gitignore").as_deref(), Some("core-cache\ncli-cache\n"));
+    assert_eq!((rig.prompts("code-review").len(), rig.prompts("module-review").len()), (0, 2));
+}
