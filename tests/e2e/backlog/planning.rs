@@ -126,6 +126,8 @@ fn an_invalid_plan_is_asked_for_once_more_and_then_fails_the_attempt_with_no_sub
     rig.answers("decompose", whole);
     rig.act("retry", 1, &[]);
     rig.settled(1, Status::PlanReview);
+    rig.follow_hint(2, "edit 2 --complexity easy");
+    rig.settled(2, Status::ExecReview);
 }
 
 #[test]

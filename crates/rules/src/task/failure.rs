@@ -37,6 +37,9 @@ impl Turn<'_> {
             let attempt = self.task(id).detail.attempt.as_ref();
             let red = attempt.and_then(|attempt| attempt.red_gates().next());
             let reason = match red.is_some_and(|red| !red.gate.is_command()) {
+                _ if status.is_planning() => {
+                    message!("parked.out_of_plans", id = id, count = failures, cause = reason)
+                }
                 true => message!("parked.out_of_retries_waivable", id = id, count = failures, cause = reason),
                 false => message!("parked.out_of_retries", id = id, count = failures, cause = reason),
             };
