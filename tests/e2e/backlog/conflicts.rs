@@ -113,3 +113,17 @@ fn a_conflict_before_a_second_run_parks_the_task_and_retry_has_it_resolved() {
     assert!(!rig.prompt(1, "resolve", 1).contains("was approved"));
     assert_eq!(rig.on_main("shared.txt").as_deref(), Some("task 1\ntarget\nmore\n"));
 }
+
+#[test]
+fn tasks_that_all_conflict_in_one_file_are_resolved_in_turn_and_once_each() {
+    let rig = Rig::new(&format!("{UNATTENDED}\nconcurrency = 3\nmax_retries = 0"));
+    rig.script("execute", "hold $MAESTRO_TASK; echo $MAESTRO_TASK > shared.txt");
+    rig.script("resolve", KEEP_BOTH);
+    let ids = ["One", "Two", "Three"].map(|title| rig.add(title, &[]).to_string());
+    ids.iter().for_each(|id| rig.reached(id));
+    ids.iter().for_each(|id| rig.release(id));
+
+    assert_eq!(rig.statuses_at_rest(), [Status::Done; 5]);
+    let shared = rig.on_main("shared.txt").unwrap();
+    assert!(ids.iter().all(|id| shared.contains(id)), "{shared}");
+}

@@ -74,12 +74,12 @@ impl Turn<'_> {
 
     /// The task cannot be merged. It gets one remediation, however often that happens.
     pub(crate) fn conflicted(&mut self, id: TaskId, files: Vec<String>) {
-        let (target, files) = (self.settings_for(id).target.clone(), Argument::list(files));
-        let reason = message!("landing.conflict", target = &target, files = files);
+        let target = self.settings_for(id).target.clone();
+        let reason = message!("landing.conflict", target = &target, files = Argument::list(&files));
         let task = self.task(id);
         if task.remediates().is_some() {
             let detail = &mut self.task_mut(id).detail;
-            (detail.answered, detail.setback) = (false, None);
+            (detail.answered, detail.setback, detail.contested) = (false, None, files);
             return self.fail(id, reason, Duration::ZERO);
         }
         let new = NewTask {
@@ -94,7 +94,10 @@ impl Turn<'_> {
         self.notify(task.project, Some(id), reason);
         self.leave_queue(id);
         match self.add_derived(id, Kind::Remediation { original: id }, new) {
-            Ok(remediation) => self.task_mut(id).remediation = Some(remediation),
+            Ok(remediation) => {
+                self.task_mut(id).remediation = Some(remediation);
+                self.task_mut(remediation).detail.contested = files;
+            }
             Err(refusal) => self.park(id, message!("parked.because", id = id, cause = refusal.message)),
         }
     }

@@ -153,6 +153,8 @@ pub struct Detail {
     pub flags: Vec<Flag>,
     pub attempt: Option<Attempt>,
     pub conflict: Option<Conflict>,
+    /// For a remediation: the files that last conflicted with the target.
+    pub contested: Vec<String>,
     /// The author's conversation, and the agent it belongs to.
     pub conversation: Option<(String, Conversation)>,
 

@@ -18,6 +18,8 @@ pub struct Survey<'a> {
     pub(super) places_taken: u32,
     pub(super) awaiting_approval: u32,
     scope_holders: Vec<&'a Task>,
+    /// Remediations that are on their way to the target with no person needed.
+    resolving: Vec<&'a Task>,
     daily_budget: Option<Message>,
 }
 
@@ -30,6 +32,7 @@ pub(super) enum Obstacle<'a> {
     AgentPaused(&'a AgentPause),
     ReviewBacklog,
     Scope(&'a Task),
+    SameConflict(&'a Task),
 }
 
 impl<'a> Survey<'a> {
@@ -38,12 +41,20 @@ impl<'a> Survey<'a> {
         // A run that is being stopped still uses its place.
         let mut placed: BTreeSet<TaskId> =
             effects().filter(|effect| effect.work.is_job()).filter_map(|effect| effect.task).collect();
-        let (mut awaiting_approval, mut scope_holders) = (0, Vec::new());
+        let (mut awaiting_approval, mut scope_holders, mut resolving) = (0, Vec::new(), Vec::new());
+        let Project { settings, queue, .. } = state.project(project);
+        let is_about_to_land = |task: &Task| {
+            task.status == Status::Executing && settings.approves_changes()
+                || queue.entries.iter().any(|entry| entry.task == task.id && entry.hold.is_none())
+        };
         for task in state.unfinished(project) {
             placed.extend(task.stage.map(|_| task.id));
             awaiting_approval += u32::from(task.status.awaits_approval());
             if task.holds_scope && !task.scope.is_empty() {
                 scope_holders.push(task);
+            }
+            if task.remediates().is_some() && is_about_to_land(task) {
+                resolving.push(task);
             }
         }
         Self {
@@ -54,6 +65,7 @@ impl<'a> Survey<'a> {
             places_taken: placed.len() as u32,
             awaiting_approval,
             scope_holders,
+            resolving,
             daily_budget: state.over_daily_budget(state.project(project), now),
         }
     }
@@ -87,7 +99,10 @@ impl<'a> Survey<'a> {
             }
         }
         if task.remediates().is_some() {
-            return None;
+            // Of two that resolve the same file side by side, the second is sure to conflict again.
+            let files: HashSet<&String> = task.detail.contested.iter().collect();
+            let is_rival = |other: &&Task| other.detail.contested.iter().any(|file| files.contains(file));
+            return self.resolving.iter().copied().find(is_rival).map(Obstacle::SameConflict);
         }
         if !task.has_started && self.awaiting_approval >= settings.max_awaiting_review {
             return Some(Obstacle::ReviewBacklog);

@@ -111,6 +111,9 @@ impl<'a> Survey<'a> {
             Some(Obstacle::Scope(holder)) => {
                 wait(message!("waiting.scope", holder = holder.id), Until::Tasks(vec![holder.id]))
             }
+            Some(Obstacle::SameConflict(other)) => {
+                wait(message!("waiting.same_conflict", other = other.id), Until::Tasks(vec![other.id]))
+            }
             None if self.has_room() => wait(message!("waiting.worktree"), Until::Time),
             None => wait(message!("waiting.place", concurrency = settings.concurrency), Until::Time),
         }
