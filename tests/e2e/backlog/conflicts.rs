@@ -127,3 +127,23 @@ fn tasks_that_all_conflict_in_one_file_are_resolved_in_turn_and_once_each() {
     let shared = rig.on_main("shared.txt").unwrap();
     assert!(ids.iter().all(|id| shared.contains(id)), "{shared}");
 }
+
+#[test]
+fn no_agent_is_told_to_shrink_waived_work_that_it_only_merges_or_reverts() {
+    let rig = Rig::new("max_diff_lines = 5\nmax_retries = 0");
+    rig.script("execute", "seq 9 > shared.txt");
+    rig.script("resolve", KEEP_BOTH);
+    rig.settled(rig.add("Large", &[]), Status::NeedsAttention);
+    rig.commit("shared.txt", "target\n");
+    rig.ok(&["config", "set", "max_retries", "2"]);
+    rig.act("waive", 1, &[]);
+    rig.settled(1, Status::ExecReview);
+    rig.act("approve", 1, &[]);
+    rig.at_rest();
+    rig.follow_hint(2, "waive 2");
+    rig.land(2);
+
+    rig.act("revert", 1, &[]);
+    assert_contains(&rig.waits(3, Status::NeedsAttention), "maestro waive 3");
+    assert_eq!((rig.order_of("resolve"), rig.order_of("execute")), (vec![2], vec![1]));
+}

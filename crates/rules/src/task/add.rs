@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 
 use crate::plan::{unordered, validate_title};
 use crate::{
-    Argument, Complexity, Kind, Message, Priority, ProjectId, Refusal, Release, Scope, State, Status, Task,
-    TaskId, Timestamp, Turn, Usage, What, message,
+    Argument, Complexity, Gate, Kind, Message, Priority, ProjectId, Refusal, Release, Scope, State, Status,
+    Task, TaskId, Timestamp, Turn, Usage, What, message,
 };
 
 pub const MAX_BODY_BYTES: usize = 8 << 20;
@@ -210,7 +210,9 @@ impl Turn<'_> {
         let body =
             format!("Undo merge commit {commit}, which landed task {id}. Keep every later change working.");
         let new = NewTask { body, ..NewTask::titled(derived_title("Revert", &original.title)) };
-        self.add_derived(id, kind, new)
+        let revert = self.add_derived(id, kind, new)?;
+        self.task_mut(revert).detail.inherited_gates = vec![Gate::Size, Gate::Secrets];
+        Ok(revert)
     }
 
     /// Adds a task that exists because of another, and may start at once.

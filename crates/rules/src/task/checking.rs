@@ -124,6 +124,12 @@ impl Turn<'_> {
     pub(crate) fn fail_gates(&mut self, id: TaskId) {
         let red: Vec<_> = self.task(id).detail.attempt.iter().flat_map(Attempt::red_gates).cloned().collect();
         let reason = red.first().map_or_else(|| message!("attempt.red"), GateResult::summary);
+        let inherited = &self.task(id).detail.inherited_gates;
+        if !red.is_empty() && red.iter().all(|result| inherited.contains(&result.gate)) {
+            let detail = &mut self.task_mut(id).detail;
+            (detail.setback, detail.answered) = (Some(Setback::Gates(red)), false);
+            return self.park(id, message!("parked.inherited_gate", id = id, cause = reason));
+        }
         self.send_back(id, Setback::Gates(red), reason);
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::derived_title;
-use crate::{Argument, CommitId, Kind, NewTask, Priority, Status, TaskId, Turn, message};
+use crate::{Argument, CommitId, GateOutcome, Kind, NewTask, Priority, Status, TaskId, Turn, message};
 
 impl Turn<'_> {
     /// Lets whoever waits for this task see its new status.
@@ -82,6 +82,11 @@ impl Turn<'_> {
             (detail.answered, detail.setback, detail.contested) = (false, None, files);
             return self.fail(id, reason, Duration::ZERO);
         }
+        let gates = task.detail.attempt.iter().flat_map(|attempt| &attempt.gates);
+        let waived = gates
+            .filter(|result| result.outcome == GateOutcome::Waived)
+            .map(|result| result.gate.clone())
+            .collect();
         let new = NewTask {
             body: format!(
                 "Task {id} was approved, but conflicts with `{target}`. Keep what both sides meant to do."
@@ -96,7 +101,8 @@ impl Turn<'_> {
         match self.add_derived(id, Kind::Remediation { original: id }, new) {
             Ok(remediation) => {
                 self.task_mut(id).remediation = Some(remediation);
-                self.task_mut(remediation).detail.contested = files;
+                let detail = &mut self.task_mut(remediation).detail;
+                (detail.contested, detail.inherited_gates) = (files, waived);
             }
             Err(refusal) => self.park(id, message!("parked.because", id = id, cause = refusal.message)),
         }

@@ -26,8 +26,8 @@ pub use unattended::unattended;
 pub use waiting::{Outlook, Until, Waiting};
 
 use crate::{
-    AgentFailure, Attempt, CommitId, Complexity, Conversation, Flag, GateResult, Message, Plan, Priority,
-    ProjectId, ReviewResult, Scope, Settings, SlotId, Spec, Status, Step, TaskId, Timestamp, Usage,
+    AgentFailure, Attempt, CommitId, Complexity, Conversation, Flag, Gate, GateResult, Message, Plan,
+    Priority, ProjectId, ReviewResult, Scope, Settings, SlotId, Spec, Status, Step, TaskId, Timestamp, Usage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,6 +155,8 @@ pub struct Detail {
     pub conflict: Option<Conflict>,
     /// For a remediation: the files that last conflicted with the target.
     pub contested: Vec<String>,
+    /// Gates that may be red for what it carries over from another task, which is not its agent's to change.
+    pub inherited_gates: Vec<Gate>,
     /// The author's conversation, and the agent it belongs to.
     pub conversation: Option<(String, Conversation)>,
 
