@@ -82,7 +82,7 @@ fn an_exported_branch_can_be_pushed_and_a_merge_made_elsewhere_completes_the_tas
 
 #[test]
 fn stats_count_runs_first_passes_and_who_rejects_and_never_call_an_unknown_cost_zero() {
-    let rig = Rig::new(&format!("{UNATTENDED}\nmodel = 'writer'"));
+    let rig = Rig::new(&format!("{UNATTENDED}\nmodel = 'writer'\ndaily_budget_usd = 5"));
     rig.script("code-review", "if [ $MAESTRO_TASK$CALL = 21 ]; then reject no; else approve; fi");
     ["At once", "At last"].iter().for_each(|title| drop(rig.add(title, &[])));
     rig.at_rest();
@@ -95,4 +95,5 @@ fn stats_count_runs_first_passes_and_who_rejects_and_never_call_an_unknown_cost_
     };
     assert_eq!((runs_of(&stats.by_role, "reviewer"), runs_of(&stats.by_model, "writer")), (Some(6), Some(3)));
     assert!(!rig.ok(&["stats"]).contains("$0"));
+    assert_eq!(rig.ok(&["events"]).matches("count toward no budget").count(), 2);
 }

@@ -171,6 +171,8 @@ pub struct Detail {
     pub halt: Option<Message>,
     /// Runs in a row that ended for reasons which count against nobody.
     pub interruptions: u32,
+    /// The person has been told that a budget misses some of its runs.
+    pub escapes_budget: bool,
 
     /// It parked because the target drifted, and `retry` will accept that.
     pub drifted: bool,

@@ -89,6 +89,10 @@ impl Turn<'_> {
     fn record_run(&mut self, id: TaskId, effect: &Effect, order: &RunOrder, end: &RunEnd) {
         self.task_mut(id).spent += end.usage;
         self.charge(effect.project, end.usage);
+        let is_uncounted = order.budget_usd.is_some() && end.usage.cost_usd.is_none() && end.answer.is_ok();
+        if is_uncounted && !std::mem::replace(&mut self.task_mut(id).detail.escapes_budget, true) {
+            self.notify(effect.project, Some(id), message!("attempt.cost_uncounted", agent = &order.agent));
+        }
         let failure = end.answer.as_ref().err().cloned();
         let status = match &failure {
             None => RunStatus::Succeeded,
