@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::sync::{Arc, Barrier, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use maestro_api::TaskView;
+use maestro_api::{Client, Home, TaskView};
 use maestro_rules::{FailureKind, Role, RunStatus, Stats, Status, Step, What};
 use maestro_scripted_model::{Cli, Fault, INPUT_TOKENS, Reply, ScriptedModel, Turn};
 use serde_json::json;
 
 use super::UNATTENDED;
 use crate::rig::programs::{approval, rejection, step_of};
-use crate::rig::{Rig, assert_contains, write};
+use crate::rig::{Ran, Rig, assert_contains, write};
 
 const QUESTION: &str = "which greeting?";
 
@@ -228,4 +228,50 @@ fn a_spent_daily_budget_stops_every_run_and_raising_it_lets_them_go_on() {
 
     rig.ok(&["config", "set", "daily_budget_usd", "5"]);
     assert!(rig.at_rest().iter().all(|task| task.waiting.as_ref().unwrap().contains(QUESTION)));
+}
+
+#[test]
+fn a_key_beside_a_login_is_named_as_what_pays_and_reaches_no_log_or_gate() {
+    const KEY: &str = "dummy-key-0123456789";
+    let model = ScriptedModel::start(|turn| match turn.results.len() {
+        0 => Reply::shell("env; echo x > work.txt"),
+        _ => Reply::text("Done."),
+    });
+    let mut rig = Rig::with_program(Cli::Claude, &model);
+    rig.env.insert("ANTHROPIC_API_KEY".into(), KEY.into());
+    let says_who_pays = |args: &[&str]| {
+        let ran = rig.run(args);
+        assert_contains(&(ran.stdout + &ran.stderr), "bills the API key in `ANTHROPIC_API_KEY`");
+    };
+    says_who_pays(&["init"]);
+    rig.init("verify = 'env > $SHARED/env; false'\nmax_retries = 0\ngate_retries = 0");
+    says_who_pays(&["run", "Look around"]);
+    says_who_pays(&["doctor"]);
+
+    assert!(rig.noted("env").iter().all(|line| !line.contains(KEY)) && !rig.noted("env").is_empty());
+    let found = rig.command("grep").args(["-r", "-l", KEY]).arg(rig.maestro_home()).output().unwrap();
+    assert_eq!((found.status.code(), String::from_utf8_lossy(&found.stdout).as_ref()), (Some(1), ""));
+}
+
+#[test]
+fn a_takeover_offers_the_authors_own_conversation_in_its_agents_environment() {
+    let model = ScriptedModel::start(|turn| {
+        if turn.body.contains(QUESTION) { Reply::text("I remember.") } else { question() }
+    });
+    let rig = Rig::with_program(Cli::Claude, &model);
+    let elsewhere = rig.home.join("elsewhere");
+    fs::rename(rig.home.join(".claude"), &elsewhere).unwrap();
+    let config = format!("[agents.mine]\nkind = 'claude'\nenv.CLAUDE_CONFIG_DIR = {elsewhere:?}");
+    write(&rig.maestro_home().join("config.toml"), &config);
+    rig.init("");
+    let id = rig.settled(rig.add("Ask", &[]), Status::NeedsAttention).summary.id;
+
+    let client = Client::new(Home::at(rig.maestro_home()).unwrap(), |_| panic!("the daemon has gone"));
+    let takeover = client.take_over(id).unwrap();
+    let argv = takeover.conversation.unwrap();
+    // With no terminal here, the conversation is given one prompt.
+    let mut claude = rig.command(&argv[0]);
+    claude.args(&argv[1..]).args(["-p", "Hello"]).envs(takeover.env);
+    let ran = Ran::from(claude.current_dir(takeover.worktree).output().unwrap());
+    assert_eq!(ran.stdout.trim(), "I remember.", "{ran:?}");
 }

@@ -47,6 +47,7 @@ fn triage_leads_to_a_spec_whose_edited_criteria_reach_the_author_and_the_reviewe
 #[test]
 fn an_edited_plan_becomes_subtasks_whose_prompts_have_the_four_layers_in_order() {
     let rig = Rig::new(&format!("{UNATTENDED}\nagent_rules = 'the project rule'"));
+    rig.commit("AGENTS.md", "the repository rule");
     write(&rig.maestro_home().join("rules.md"), "\u{feff}the global rule\r\n");
     rig.answers("decompose", plan(json!([part("As proposed", "easy")])));
     rig.script("code-review", "if [ $MAESTRO_TASK$CALL = 21 ]; then reject 'the finding'; else approve; fi");
@@ -75,6 +76,7 @@ fn an_edited_plan_becomes_subtasks_whose_prompts_have_the_four_layers_in_order()
         "the purpose",
         "3 (done): The walls",
         "the global rule",
+        "the repository rule",
         "# Task 2",
     ];
     assert!(layers.map(|layer| prompt.find(layer).expect(layer)).is_sorted(), "{prompt}");
