@@ -8,7 +8,9 @@ use crate::rig::{Rig, assert_contains};
 fn awaiting(tasks: u32, verify: &str) -> Rig {
     let note = r#"[ -n "$MAESTRO_TASK" ] || echo * >> $SHARED/trials"#;
     let rig = Rig::new(&format!("concurrency = 4\nverify = '''{note}; {verify}'''"));
-    (0..tasks).for_each(|_| drop(rig.add("Write a file", &[])));
+    for _ in 0..tasks {
+        rig.add("Write a file", &[]);
+    }
     assert!(rig.statuses_at_rest().iter().all(|status| *status == Status::ExecReview));
     rig
 }

@@ -84,7 +84,8 @@ fn an_exported_branch_can_be_pushed_and_a_merge_made_elsewhere_completes_the_tas
 fn stats_count_runs_first_passes_and_who_rejects_and_never_call_an_unknown_cost_zero() {
     let rig = Rig::new(&format!("{UNATTENDED}\nmodel = 'writer'\ndaily_budget_usd = 5"));
     rig.script("code-review", "if [ $MAESTRO_TASK$CALL = 21 ]; then reject no; else approve; fi");
-    ["At once", "At last"].iter().for_each(|title| drop(rig.add(title, &[])));
+    rig.add("At once", &[]);
+    rig.add("At last", &[]);
     rig.at_rest();
 
     let stats: Stats = rig.json(&["stats"]);
