@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use maestro_api::{LogEntry, TaskSummary, TaskView, TasksQuery, WaitResponse};
+use maestro_api::{LogEntry, TaskSummary, TaskView, TasksQuery, WaitParams, WaitResponse};
 use maestro_rules::{Outlook, ProjectId, State, Survey, Task, TaskId, Until};
 use maestro_text::Language;
 
@@ -103,12 +103,16 @@ impl Daemon {
     }
 
     /// Has the rules look again at all that a person may have put right, so that no wait ends on old news.
-    pub fn begin_wait(&self, project: ProjectId, ids: &[TaskId]) -> Result<()> {
+    pub fn begin_wait(&self, project: ProjectId, params: &WaitParams) -> Result<()> {
         let state = self.state();
         let has_hold = state.find_project(project)?.queue.entries.iter().any(|entry| entry.hold.is_some());
         let is_in_doubt = has_hold || state.pauses().any(|pause| pause.needs_person());
-        ids.iter().try_for_each(|&id| state.dependency(project, id).map(drop))?;
+        params.ids.iter().try_for_each(|&id| state.dependency(project, id).map(drop))?;
         drop(state);
+        // A mere glance would only ever see the second look that it had set off.
+        if params.timeout_ms == Some(0) {
+            return Ok(());
+        }
         self.live.nudge();
         if is_in_doubt { self.tell(move |turn| turn.recheck(project)) } else { Ok(()) }
     }

@@ -157,8 +157,8 @@ async fn wait(
     Path(id): Path<ProjectId>,
     Json(params): Json<WaitParams>,
 ) -> Reply<WaitResponse> {
-    let ids = params.ids.clone();
-    app.call(move |daemon| daemon.begin_wait(id, &ids)).await?;
+    let asked = params.clone();
+    app.call(move |daemon| daemon.begin_wait(id, &asked)).await?;
     let look = |at_last| {
         let ids = params.ids.clone();
         app.until(move |daemon| Ok(daemon.outlook(id, &ids, at_last)))
