@@ -17,6 +17,7 @@ mod request;
 
 mod acp;
 mod cloud;
+mod schema;
 mod settings;
 mod turns;
 

@@ -92,7 +92,7 @@ impl Doing<'_> {
             writes: order.step.writes(),
             max_turns: order.step.max_turns(complexity),
             budget_usd: order.budget_usd,
-            schema: maestro_prompts::schema(order.step),
+            schema: maestro_prompts::schema(order.step).map(|strict| cast.agent.answer_schema(strict)),
             resume: order.resume.clone(),
             ..self.request(cast, self.worktree(order.slot))
         };
