@@ -31,12 +31,14 @@ pub fn chosen_model(
 }
 
 /// The next of Claude's models to try when `unavailable` is not to be had.
+///
+/// One outside the chain has none: a mistyped or cheap model must not quietly become the dearest.
 pub fn fallback_model(settings: &Settings, unavailable: &str) -> Option<&'static str> {
     let mut named = settings.models.values().flat_map(|models| models.values()).chain(&settings.model);
     let names_fable = named.any(|model| model.contains("fable"));
-    match FALLBACK_CHAIN.iter().position(|alias| unavailable.contains(alias)) {
-        Some(0) => Some(FALLBACK_CHAIN[1]),
-        Some(1) => names_fable.then_some(FALLBACK_CHAIN[2]),
+    match FALLBACK_CHAIN.iter().position(|alias| unavailable.contains(alias))? {
+        0 => Some(FALLBACK_CHAIN[1]),
+        1 => names_fable.then_some(FALLBACK_CHAIN[2]),
         _ => Some(CLAUDE_DEFAULT),
     }
 }
@@ -68,6 +70,7 @@ mod tests {
         let named = Settings { model: Some("claude-fable-5".into()), ..Settings::default() };
         assert_eq!(fallback_model(&plain, "claude-opus-4-8"), Some("sonnet"));
         assert_eq!(fallback_model(&plain, "sonnet"), None);
+        assert_eq!(fallback_model(&plain, "haiku"), None);
         assert_eq!(fallback_model(&named, "sonnet"), Some("fable"));
         assert_eq!(fallback_model(&named, "claude-fable-5"), Some("opus"));
     }
