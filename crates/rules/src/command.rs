@@ -45,7 +45,7 @@ impl Turn<'_> {
             (Outcome::Checked(_), Some(_)) if is_outdated => return,
             (Outcome::Checked(result), _) => Some(result),
             _ if effect.stopping => None,
-            (Outcome::Failed(fault), Some(task)) => return self.task_mut(task).detail.halt = Some(fault),
+            (Outcome::Failed(fault), Some(task)) => return self.park_soon(task, fault),
             (Outcome::Failed(fault), None) => red(fault),
             _ if order.lost >= MAX_LOST_WORKERS => {
                 red(message!("attempt.workers_lost", count = order.lost + 1))

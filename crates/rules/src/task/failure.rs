@@ -61,6 +61,11 @@ impl Turn<'_> {
         self.skip_planning_if_easy(id);
     }
 
+    /// Parks the task once nothing runs for it, for a cause that is nobody's failure.
+    pub(crate) fn park_soon(&mut self, id: TaskId, cause: Message) {
+        self.task_mut(id).detail.halt = Some(message!("parked.because", id = id, cause = cause));
+    }
+
     /// Stops the task until a person looks at it. Its work is kept.
     pub(crate) fn park(&mut self, id: TaskId, reason: Message) {
         let task = self.task_mut(id);

@@ -119,7 +119,7 @@ impl Turn<'_> {
                     false => message!("parked.drift_in_scope", id = id, target = target, files = files),
                 });
             }
-            (_, Outcome::Failed(fault)) if !effect.stopping => self.task_mut(id).detail.halt = Some(fault),
+            (_, Outcome::Failed(fault)) if !effect.stopping => self.park_soon(id, fault),
             _ => self.leave_place(id),
         }
     }

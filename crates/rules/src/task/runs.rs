@@ -55,7 +55,9 @@ impl Turn<'_> {
         let end = match outcome {
             Outcome::Ran(end) => *end,
             Outcome::Failed(fault) => {
-                self.task_mut(id).detail.halt = Some(fault).filter(|_| !effect.stopping);
+                if !effect.stopping {
+                    self.park_soon(id, fault);
+                }
                 RunEnd::failed(AgentFailure::new(FailureKind::Stopped, ""))
             }
             _ => RunEnd::failed(AgentFailure::new(FailureKind::Stopped, "")),
@@ -174,9 +176,7 @@ impl Turn<'_> {
                 self.start_run(id, RunOrder { fallback_model: end.fallback_model, ..order.clone() }, 1);
             }
             // Trying again cannot help until a person changes something.
-            FailureKind::UnknownModel | FailureKind::CannotStart => {
-                self.task_mut(id).detail.halt = Some(message!("parked.because", id = id, cause = reason));
-            }
+            FailureKind::UnknownModel | FailureKind::CannotStart => self.park_soon(id, reason),
             _ => {
                 self.task_mut(id).detail.error = Some(failure);
                 if order.step.reviews_attempt() {
