@@ -20,7 +20,7 @@ impl Daemon {
         let id = match checkout.and_then(|checkout| self.registered_at(checkout)) {
             Some(id) => id,
             None => {
-                let root = self.git(&Settings::default())?.discover(folder)?;
+                let root = self.any_git()?.discover(folder)?;
                 let unregistered =
                     || Refusal::not_found(message!("project.unregistered", root = root.display()));
                 self.recognise(&root)?.ok_or_else(unregistered)?

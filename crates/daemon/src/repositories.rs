@@ -78,6 +78,15 @@ impl Daemon {
         Ok(Git::find([("PATH", paths.join(":"))])?)
     }
 
+    /// For what is not yet known to be about one project. The daemon's own `PATH` may have no git on it.
+    pub(crate) fn any_git(&self) -> Result<Git> {
+        self.git(&Settings::default()).or_else(|error| {
+            let all: Vec<_> =
+                self.state().projects().iter().map(|project| project.settings.clone()).collect();
+            all.iter().find_map(|settings| self.git(settings).ok()).ok_or(error)
+        })
+    }
+
     /// Forgets what is known of the repository, which a person may have reconfigured or replaced.
     pub(crate) fn reopen_repository(&self, id: ProjectId) {
         let cell = lock(&self.repositories.0).get(&id).cloned();

@@ -19,6 +19,7 @@ mod work;
 
 pub use job::{Job, Work};
 pub use log::{LogPage, read_log};
+pub use program::locate;
 pub use report::{JobFailure, JobResult, Progress, Record, Report};
 pub use runner::{LocalRunner, Runner};
 pub use work::{detach, work};

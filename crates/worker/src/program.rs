@@ -8,7 +8,7 @@ use crate::JobFailure;
 
 const LONGEST_SHEBANG: u64 = 512;
 
-pub(crate) fn locate(program: &str, search_path: &str, directory: &Path) -> Result<PathBuf, JobFailure> {
+pub fn locate(program: &str, search_path: &str, directory: &Path) -> Result<PathBuf, JobFailure> {
     let find = |name: &str| which::which_in(name, Some(search_path), directory).ok();
     let (program, search_path) = (program.to_owned(), search_path.to_owned());
     let Some(found) = find(&program) else {

@@ -20,7 +20,7 @@ fn verdict(checked: Result<Message>) -> Diagnosis {
 impl Daemon {
     pub fn diagnose(&self, project: Option<ProjectId>) -> Result<Vec<Diagnosis>> {
         let plain = Settings::default();
-        let git = self.git(&plain).and_then(|git| Ok(git.version()?));
+        let git = self.any_git().and_then(|git| Ok(git.version()?));
         let mut all = vec![verdict(
             git.map(|(major, minor)| message!("doctor.git", version = format!("{major}.{minor}"))),
         )];
@@ -88,11 +88,11 @@ impl Daemon {
                 Err(error) => return vec![verdict(Err(error))],
             };
         let env = environment(self, settings);
-        let search_path = env.get("PATH").map_or("", String::as_str);
-        let Some(program) = agent.locate(search_path) else {
-            let missing =
-                message!("worker.missing_program", program = agent.command.join(" "), path = search_path);
-            return vec![Diagnosis::new(Level::Error, missing)];
+        let search_path = agent.env.get("PATH").or(env.get("PATH")).map_or("", String::as_str);
+        let program = agent.command.first().map_or("", String::as_str);
+        let program = match maestro_worker::locate(program, search_path, "/".as_ref()) {
+            Ok(program) => program,
+            Err(missing) => return vec![Diagnosis::new(Level::Error, missing.message())],
         };
         let found = message!("doctor.agent", agent = name, program = program.display());
         [found]
