@@ -39,6 +39,19 @@ pub(crate) fn delete(path: &Path) -> Result<()> {
     fs::remove_file(path).found_at(path).map(drop)
 }
 
+/// Lets the owner into every folder from `root` down, as far as that is possible.
+pub(crate) fn unlock_folders(root: &Path) {
+    let mut unread = vec![root.to_owned()];
+    while let Some(path) = unread.pop() {
+        let Some(folder) = inspect(&path).ok().flatten().filter(fs::Metadata::is_dir) else { continue };
+        let mode = folder.permissions().mode();
+        if mode & 0o700 != 0o700 {
+            fs::set_permissions(&path, fs::Permissions::from_mode(mode | 0o700)).ok();
+        }
+        unread.extend(children(&path).unwrap_or_default());
+    }
+}
+
 /// Replaces whatever file or link is at `path`, all at once.
 pub(crate) fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let mut builder = tempfile::Builder::new();

@@ -119,7 +119,7 @@ impl Worktree<'_> {
     pub(super) fn switch_files(&mut self, old: &TreeId, new: &TreeId) -> Result<()> {
         if old != new {
             self.drop_submodules_not_in(new)?;
-            self.place.git("read-tree --reset -u").args([old.as_str(), new.as_str()]).run()?;
+            self.write_files(&[old.as_str(), new.as_str()])?;
         }
         Ok(())
     }

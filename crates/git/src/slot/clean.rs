@@ -10,7 +10,7 @@ use super::status::Status;
 use super::{Slot, Worktree};
 use crate::commit::private_commit;
 use crate::error::At;
-use crate::files::{Beneath, delete};
+use crate::files::{Beneath, delete, unlock_folders};
 use crate::{Error, Result};
 
 pub(super) const SAVED_MESSAGE: &str = "Save uncommitted work";
@@ -101,9 +101,12 @@ impl Worktree<'_> {
     /// Brings the files to `head`, which HEAD must name. Only ignored and sheltered files stay beside them.
     pub(super) fn clean(&mut self, mut status: Status, head: &CommitId) -> Result<()> {
         self.clean_submodules(head)?;
-        for _ in 0..MOST_ROUNDS {
+        for round in 0..MOST_ROUNDS {
             if !status.has_work() && status.nested.is_empty() {
                 return self.end_merge();
+            }
+            if round == 1 {
+                unlock_folders(&self.slot.folder);
             }
             for nested in &status.nested {
                 self.set_aside(nested)?;
@@ -123,7 +126,23 @@ impl Worktree<'_> {
     }
 
     pub(super) fn reset_files(&self, head: &CommitId) -> Result<()> {
-        self.place.git("read-tree --reset -u").arg(head.as_str()).run().map(drop)
+        self.write_files(&[head.as_str()])
+    }
+
+    /// Brings the index and the files to the last of `trees`, also in folders that a run has made read-only.
+    pub(super) fn write_files(&self, trees: &[&str]) -> Result<()> {
+        let write = self.place.git("read-tree --reset -u").args(trees);
+        let Ok(written) = write.output(&[0]) else {
+            unlock_folders(&self.slot.folder);
+            return write.run().map(drop);
+        };
+        // Git only warns of a file that it cannot remove, and the next commit would take it in again.
+        if let ([old, new], true) = (trees, written.stderr.contains("unable to unlink")) {
+            unlock_folders(&self.slot.folder);
+            self.place.git("read-tree").arg(old).run()?;
+            self.place.git("read-tree --reset -u").arg(new).run()?;
+        }
+        Ok(())
     }
 
     pub(super) fn is_merging(&self) -> bool {

@@ -53,25 +53,36 @@ impl Slot {
         Ok(self.read_state()?.filter(|state| state.filled).and_then(|state| state.stamp))
     }
 
-    /// Call before `setup` runs: clears the stamp, and notes which untracked files are not its doing.
+    /// Call before `setup` runs: clears the stamp, and notes which changes are not its doing.
     pub fn begin_setup(&self) -> Result<()> {
         let mut worktree = self.require_worktree()?;
         worktree.record(|state| state.stamp = None)?;
         let before = self.admin.join(BEFORE_SETUP_FILE);
         // After a crash the first note stands: what came since is setup's.
         if inspect(&before)?.is_none() {
-            replace(&before, nul_separated(worktree.untracked()?))?;
+            let (untracked, changed) = worktree.uncommitted()?;
+            replace(&before, nul_separated(untracked.iter().chain(&changed)))?;
         }
         Ok(())
     }
 
-    /// Call after `setup`, with no stamp if it failed: shelters the untracked files it made.
+    /// Call after `setup`, with no stamp if it failed: shelters the untracked files it made, and undoes its
+    /// edits to tracked ones, which would otherwise pass for the author's.
     pub fn finish_setup(&self, stamp: Option<&str>) -> Result<()> {
         let mut worktree = self.require_worktree()?;
         let note = self.admin.join(BEFORE_SETUP_FILE);
         if let Some(before) = read(&note)? {
             let before: BTreeSet<_> = records(&before).map(path).collect();
-            worktree.shelter(worktree.untracked()?.into_iter().filter(|file| !before.contains(file)))?;
+            let (untracked, mut changed) = worktree.uncommitted()?;
+            worktree.shelter(untracked.into_iter().filter(|file| !before.contains(file)))?;
+            changed.retain(|file| !before.contains(file));
+            if !changed.is_empty() {
+                worktree
+                    .place
+                    .git("checkout-index --force -u -z --stdin")
+                    .input(nul_separated(changed))
+                    .run()?;
+            }
             delete(&note)?;
         }
         worktree.record(|state| state.stamp = stamp.map(String::from))
@@ -95,9 +106,11 @@ impl Worktree<'_> {
         }
     }
 
-    fn untracked(&self) -> Result<Vec<PathBuf>> {
+    /// What is untracked, and the tracked files that differ from the index.
+    fn uncommitted(&self) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         let (status, tree) = (self.status()?, self.repository.tree_of(&self.head()?)?);
-        Ok([status.untracked, status.nested, self.filled_by_others(&tree)?].concat())
+        let untracked = [status.untracked, status.nested, self.filled_by_others(&tree)?].concat();
+        Ok((untracked, [status.edited, status.deleted].concat()))
     }
 }
 
