@@ -1,6 +1,6 @@
 //! What git says about a commit, and what the project allows it.
 
-use maestro_rules::{DiffStat, Scope};
+use maestro_rules::{DiffStat, Scope, is_lock_file};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Change<'a> {
@@ -48,6 +48,11 @@ impl Change<'_> {
 }
 
 impl ChangedFile {
+    /// Whether it is text that an author wrote, and a reviewer must read.
+    pub fn is_written(&self) -> bool {
+        !(self.binary || self.generated || is_lock_file(&self.path))
+    }
+
     pub(crate) fn renamed_from(&self) -> Option<&str> {
         self.old_path.as_deref().filter(|_| self.status == FileStatus::Renamed)
     }

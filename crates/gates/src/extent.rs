@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use maestro_rules::{Argument, Message, is_lock_file, message};
+use maestro_rules::{Argument, Flag, FlagKind, MAX_DIFF_BYTES, Message, is_lock_file, message};
 
 use crate::bounded::Bounded;
 use crate::{Change, ChangedFile};
@@ -23,8 +23,7 @@ pub(crate) fn out_of_scope(change: &Change<'_>) -> Vec<Message> {
 
 pub(crate) fn oversize(change: &Change<'_>) -> Vec<Message> {
     let size = |file: &ChangedFile| file.added + file.removed;
-    let is_counted = |file: &&ChangedFile| !(file.binary || file.generated || is_lock_file(&file.path));
-    let mut counted: Vec<&ChangedFile> = change.files.iter().filter(is_counted).collect();
+    let mut counted: Vec<&ChangedFile> = change.files.iter().filter(|file| file.is_written()).collect();
     let lines: u64 = counted.iter().map(|file| size(file)).sum();
     if lines <= change.max_diff_lines {
         return Vec::new();
@@ -33,6 +32,17 @@ pub(crate) fn oversize(change: &Change<'_>) -> Vec<Message> {
     let largest =
         Argument::list(counted.iter().take(3).map(|file| format!("{} ({})", file.path, size(file))));
     vec![message!("diff_gate.too_large", lines = lines, most = change.max_diff_lines, largest = largest)]
+}
+
+/// A few very long lines pass the `size` gate, and still push the rest of the change out of a reviewer's prompt.
+pub(crate) fn too_long_to_review(written_bytes: usize) -> Option<Flag> {
+    let message = message!("diff_flag.too_long", size = written_bytes / 1000, most = MAX_DIFF_BYTES / 1000);
+    (written_bytes > MAX_DIFF_BYTES).then_some(Flag {
+        kind: FlagKind::TooLong,
+        file: None,
+        line: None,
+        message,
+    })
 }
 
 pub(crate) fn nested_repositories(change: &Change<'_>) -> Vec<Message> {

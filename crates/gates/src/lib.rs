@@ -38,18 +38,21 @@ pub fn inspect(change: &Change<'_>, patch: impl BufRead) -> io::Result<Inspectio
     let mut markers = Markers::default();
     let mut tests = WeakenedTests::default();
     let mut gate_files = GateFiles::new(change.gate_commands);
+    let (mut is_written, mut written_bytes) = (false, 0);
 
     let mut patch = Patch::new(patch);
     while let Some(event) = patch.next_event()? {
         match event {
             Event::File { path, is_new } => {
                 secrets.start_file(&path, files.get(&*path).is_some_and(|file| file.generated));
+                is_written = files.get(&*path).is_some_and(|file| file.is_written());
                 markers.start_file(&path);
                 tests.start_file(&path, is_new);
                 gate_files.start_file(&path);
             }
             Event::Hunk => tests.start_hunk(),
             Event::Line(line) => {
+                written_bytes += if is_written { line.text.len() } else { 0 };
                 secrets.read(&line);
                 if !line.is_continuation {
                     markers.read(&line);
@@ -69,5 +72,19 @@ pub fn inspect(change: &Change<'_>, patch: impl BufRead) -> io::Result<Inspectio
     ];
     let mut flags = tests.into_flags(change.files);
     flags.extend(gate_files.into_flags(change.files));
+    flags.extend(extent::too_long_to_review(written_bytes));
     Ok(Inspection { stat: change.stat(), gates, flags })
+}
+
+/// Runs the `secrets` gate alone, on a patch like that of [`inspect`].
+pub fn adds_a_secret(patch: impl BufRead) -> io::Result<bool> {
+    let (mut patch, mut secrets) = (Patch::new(patch), Secrets::default());
+    while let Some(event) = patch.next_event()? {
+        match event {
+            Event::File { path, .. } => secrets.start_file(&path, false),
+            Event::Hunk => {}
+            Event::Line(line) => secrets.read(&line),
+        }
+    }
+    Ok(!secrets.into_problems().is_empty())
 }

@@ -56,6 +56,22 @@ impl Repository {
         Ok(records(&listing).map(fields).map(entry).collect())
     }
 
+    /// The newest commits of `head` that none of `known` has.
+    pub fn commits_beyond<'a>(
+        &self,
+        known: impl Iterator<Item = &'a CommitId>,
+        head: &CommitId,
+        most: usize,
+    ) -> Result<Vec<CommitId>> {
+        let listing = self
+            .git("rev-list")
+            .args([&format!("--max-count={most}"), "--end-of-options", head.as_str()])
+            .args(known.map(|commit| format!("^{commit}")))
+            .arg("--")
+            .run()?;
+        Ok(text(&listing).lines().map(CommitId::new).collect())
+    }
+
     /// Whether `ancestor` is found within a few first parents of `head`. False proves nothing.
     pub(crate) fn is_close_behind(&self, ancestor: &CommitId, head: &CommitId) -> Result<bool> {
         let mut parents = self.parents(head)?;

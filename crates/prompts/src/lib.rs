@@ -15,5 +15,6 @@ pub use answer::{MAX_JSON_BYTES, MAX_REPORT_BYTES, parse};
 pub use context::{
     Assignment, Conflict, Context, Failure, GateCommand, Memory, Parent, Sibling, Submission, SubmittedFile,
 };
-pub use render::{MAX_DIFF_BYTES, RenderError, correction, follow_up, prompt};
+pub use maestro_rules::MAX_DIFF_BYTES;
+pub use render::{RenderError, correction, follow_up, prompt};
 pub use schema::schema;

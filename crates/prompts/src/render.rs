@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use maestro_rules::{MAX_DEPTH, Message, Step};
+use maestro_rules::{MAX_DEPTH, MAX_DIFF_BYTES, Message, Step};
 use maestro_text::{Language, inert_line};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
@@ -10,9 +10,6 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use crate::{Context, excerpt};
-
-/// How much of a diff a reviewer is handed. It is told to read the rest with git.
-pub const MAX_DIFF_BYTES: usize = 150_000;
 
 macro_rules! templates {
     ($($name:literal),* $(,)?) => {

@@ -7,6 +7,9 @@ use utoipa::ToSchema;
 
 use crate::{EffectId, Message, message};
 
+/// The most of a diff that a reviewer's prompt holds.
+pub const MAX_DIFF_BYTES: usize = 150_000;
+
 /// A gate, by the name people see: `scope`, `size`, `checks.lint`, `verify` and so on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -158,6 +161,8 @@ pub enum FlagKind {
     GateEdited,
     /// A conflict's resolution lost what one side had changed.
     ChangeDropped,
+    /// Reviewers are shown only the start of the diff.
+    TooLong,
     /// A ref moved during a run that had no sandbox.
     RefMoved,
 }

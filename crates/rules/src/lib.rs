@@ -36,7 +36,7 @@ pub use effect::{
     Built, CommandOrder, Committed, Effect, Outcome, Prepared, RunEnd, RunOrder, Syncing, Work,
 };
 pub use event::{Approval, Decision, Event, Subject, What};
-pub use gate::{DiffStat, Flag, FlagKind, Gate, GateOutcome, GateResult, Inspection};
+pub use gate::{DiffStat, Flag, FlagKind, Gate, GateOutcome, GateResult, Inspection, MAX_DIFF_BYTES};
 pub use ids::{CommitId, EffectId, ProjectId, SlotId, TaskId, TreeId};
 pub use landing::{Batch, Entry, Hold, Link, Purpose, Queue, TreeResult, Trial};
 pub use message::{Argument, Message};

@@ -2,19 +2,28 @@
 
 use maestro_gates::{Change, ChangedFile, FileStatus, MergedFile};
 use maestro_git::{FileChange, Repository};
-use maestro_rules::{CommitId, Committed, Conflict, Flag, Gate, GateOutcome, Outcome, SlotId, message};
+use maestro_rules::{CommitId, Committed, Conflict, Flag, Gate, GateOutcome, Outcome, SlotId, Task, message};
+use maestro_text::inert;
 
 use super::{Doing, text, texts};
 use crate::Result;
 
+/// More commits than this from one run are folded unread.
+const MOST_COMMITS_READ: usize = 100;
+
 impl Doing<'_> {
+    /// `git log` prints a message as it is, control characters and all.
+    pub(super) fn commit_message(&self, task: &Task) -> String {
+        inert(&task.commit_message(&self.settings)).into_owned()
+    }
+
     pub(super) fn commit(&self, slot: SlotId, fold_history: bool) -> Result<Outcome> {
         let (task, repository, slot) = (self.task()?, self.repository()?, self.slot(slot)?);
-        let message = task.commit_message(&self.settings);
+        let message = self.commit_message(&task);
         let committed = slot.commit_all(&message)?;
         self.tell_saved(&committed.saved);
         let (tip, mut head) = (repository.target_tip()?, committed.head);
-        if fold_history {
+        if fold_history || hides_a_secret(&repository, &task, &head)? {
             // A secret that was added and taken out again would otherwise land in the history.
             let base = repository.merge_base(&tip, &head)?;
             let parents = match &task.detail.clean_head {
@@ -55,7 +64,29 @@ impl Doing<'_> {
     }
 }
 
-fn changed_file(file: &FileChange) -> ChangedFile {
+/// Whether a commit on the way to `head` adds a secret. A person or an unsandboxed agent makes commits of their
+/// own, and the gates read only their sum.
+fn hides_a_secret(repository: &Repository, task: &Task, head: &CommitId) -> Result<bool> {
+    let seen = task.detail.clean_head.as_ref();
+    let is_known = |commit: &CommitId| [seen, task.base.as_ref()].contains(&Some(commit));
+    if is_known(head) || repository.parents(head)?.iter().all(is_known) {
+        return Ok(false);
+    }
+    let tip = repository.target_tip()?;
+    let commits = repository.commits_beyond(seen.into_iter().chain([&tip]), head, MOST_COMMITS_READ + 1)?;
+    if commits.len() > MOST_COMMITS_READ {
+        return Ok(true);
+    }
+    for commit in commits.iter().filter(|commit| *commit != head) {
+        let Some(parent) = repository.parents(commit)?.into_iter().next() else { return Ok(true) };
+        if repository.diff(&parent, commit)?.inspect(0, |_, patch| maestro_gates::adds_a_secret(patch))? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+pub(super) fn changed_file(file: &FileChange) -> ChangedFile {
     ChangedFile {
         path: text(&file.path),
         old_path: file.old_path.as_deref().map(text),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use maestro_git::{Advance, Merge, Obstacle, Repository};
 use maestro_rules::{Built, CommitId, Entry, Hold, Link, Outcome, Settings, Task, TaskId};
+use maestro_text::inert_line;
 
 use super::{Doing, texts};
 use crate::Result;
@@ -132,7 +133,8 @@ fn obstructed(
 
 /// Records the task, its gates, the verdicts and the approver, as trailers that `git log` can select.
 fn merge_message(task: &Task, settings: &Settings) -> String {
-    let mut message = format!("Merge task {}: {}\n\nMaestro-Task: {}\n", task.id, task.title, task.id);
+    let mut message =
+        format!("Merge task {}: {}\n\nMaestro-Task: {}\n", task.id, inert_line(&task.title), task.id);
     if let Some(original) = task.remediates() {
         message += &format!("Maestro-Completes: {original}\n");
     }

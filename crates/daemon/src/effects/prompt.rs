@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use maestro_agents::Agent;
-use maestro_git::Repository;
+use maestro_git::{Diff, Patch, Repository, Summary};
 use maestro_prompts::{
     Assignment, Conflict, Context, Failure, GateCommand, MAX_DIFF_BYTES, Memory, Parent, Sibling, Submission,
     SubmittedFile,
@@ -12,6 +12,7 @@ use maestro_prompts::{
 use maestro_rules::{Attempt, Detail, Feedback, Kind, RunOrder, Setback, Step, Task, TaskId, message};
 use maestro_text::{Language, saved_text};
 
+use super::commit::changed_file;
 use super::{Doing, text};
 use crate::{Error, Result};
 
@@ -174,14 +175,38 @@ fn instructions(repository: &Repository, agent: &Agent) -> Result<String> {
     Ok(texts.join("\n\n"))
 }
 
-fn submission(repository: &Repository, attempt: &Attempt, detail: &Detail) -> Result<Submission> {
+/// The start of the patch. Where it does not all fit, lock files and generated files come last.
+fn reviewed_diff(diff: &Diff) -> Result<(Summary, Vec<u8>)> {
     const CONTEXT_LINES: u32 = 3;
-    let (summary, diff) =
-        repository.diff(&attempt.base, &attempt.commit)?.inspect(CONTEXT_LINES, |summary, patch| {
-            let mut start = Vec::new();
-            patch.take(MAX_DIFF_BYTES as u64 + 1).read_to_end(&mut start)?;
-            Ok((summary, start))
-        })?;
+    /// Their names must fit on a command line.
+    const MOST_FILES_ORDERED: usize = 1000;
+    let room = |shown: &[u8]| (MAX_DIFF_BYTES + 1 - shown.len()) as u64;
+    let mut shown = Vec::new();
+    let summary = diff.inspect(CONTEXT_LINES, |summary, patch| {
+        patch.take(room(&shown)).read_to_end(&mut shown).map(|_| summary)
+    })?;
+    let (written, rest): (Vec<_>, Vec<_>) =
+        summary.files.iter().partition(|file| changed_file(file).is_written());
+    if room(&shown) == 0
+        && !written.is_empty()
+        && !rest.is_empty()
+        && summary.files.len() <= MOST_FILES_ORDERED
+    {
+        shown.clear();
+        for part in [written, rest] {
+            let files: Vec<_> =
+                part.into_iter().flat_map(|file| file.old_path.iter().chain([&file.path])).cloned().collect();
+            diff.patch(
+                Patch { files: &files, context: CONTEXT_LINES, most_bytes: room(&shown) },
+                &mut shown,
+            )?;
+        }
+    }
+    Ok((summary, shown))
+}
+
+fn submission(repository: &Repository, attempt: &Attempt, detail: &Detail) -> Result<Submission> {
+    let (summary, diff) = reviewed_diff(&repository.diff(&attempt.base, &attempt.commit)?)?;
     let earlier = match &detail.setback {
         Some(Setback::Reviews(rejections)) => &rejections[..],
         _ => &[],

@@ -32,7 +32,7 @@ impl Doing<'_> {
         };
         let (slot, before) = self.acquire(slot, position)?;
         let task = self.task()?;
-        let message = task.commit_message(&self.settings);
+        let message = self.commit_message(&task);
         let is_behind = *sync != Syncing::Skip && !repository.is_ancestor(&tip, &before)?;
         if *sync == Syncing::UnlessDrifted && is_behind && !task.scope.is_empty() {
             let is_in_scope = task.scope.matcher();
