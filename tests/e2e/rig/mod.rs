@@ -1,6 +1,7 @@
 //! A throwaway user: their own HOME, repository, daemon and scripted agent, and a PATH with no other agent on it.
 
 mod agent;
+mod api;
 pub mod programs;
 mod repository;
 pub mod system;
@@ -101,6 +102,12 @@ impl Rig {
     pub fn lend(&self, tool: &str) {
         let program = which::which(tool).unwrap_or_else(|_| panic!("the tests need `{tool}` on the PATH"));
         symlink(program, self.path("bin").join(tool)).unwrap();
+    }
+
+    /// Written by a child, since a file that this process has had open for writing may be too busy to run.
+    pub fn executable(&self, file: &Path, script: &str) {
+        let save = "printf %s \"$1\" > \"$0\" && chmod +x \"$0\"";
+        assert!(self.command("sh").args(["-c", save, &text(file), script]).status().unwrap().success());
     }
 
     /// A program as this user would start it in their repository.

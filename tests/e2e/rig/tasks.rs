@@ -1,5 +1,7 @@
 //! Adding tasks, and seeing where they come to rest.
 
+use std::path::PathBuf;
+
 use maestro_api::{TaskSummary, TaskView};
 use maestro_rules::Status;
 
@@ -14,6 +16,11 @@ impl Rig {
     #[track_caller]
     pub fn task(&self, id: u32) -> TaskView {
         self.json(&["show", &id.to_string()])
+    }
+
+    #[track_caller]
+    pub fn worktree(&self, id: u32) -> PathBuf {
+        self.task(id).summary.worktree.expect("a worktree").into()
     }
 
     /// As in `act("reject", id, &["--reason", "why"])`. It must succeed.
