@@ -143,12 +143,14 @@ impl Daemon {
     fn configure(&self, id: ProjectId, settings: Settings) -> Result<ProjectView> {
         self.check_settings(&settings)?;
         let (before, root) = (self.settings(id)?, PathBuf::from(&self.state().project(id).root));
-        let retargeted =
-            (before.target != settings.target).then(|| self.open_repository(&root, &settings)).transpose()?;
+        if before.target != settings.target {
+            // No branch is made for a change that is refused, and no change for a branch that cannot be made.
+            self.state().check_settings(id, &settings)?;
+            self.open_repository(&root, &settings)?.ensure_target()?;
+        }
         if before != settings {
             self.ask(move |turn| turn.configure(id, settings))?;
         }
-        retargeted.map(|repository| repository.ensure_target()).transpose()?;
         self.project_view(id)
     }
 

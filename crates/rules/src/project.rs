@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Pool, ProjectId, Queue, Refusal, Settings, Turn, What, message};
+use crate::{Pool, ProjectId, Queue, Refusal, Settings, State, Turn, What, message};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Project {
@@ -44,6 +44,21 @@ impl Project {
     }
 }
 
+impl State {
+    /// Whether the project could change to these settings now.
+    pub fn check_settings(&self, id: ProjectId, settings: &Settings) -> Result<(), Refusal> {
+        let target = &self.find_project(id)?.settings.target;
+        settings.validate().map_err(|(_, fault)| Refusal::invalid(fault))?;
+        // What was built on one target would drag that branch's history onto another.
+        match self.unfinished(id).find(|task| task.branch.is_some() && *target != settings.target) {
+            Some(task) => {
+                Err(Refusal::conflict(message!("refused.target_in_use", id = task.id, target = target)))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
 impl Turn<'_> {
     pub fn register(&mut self, root: String, tag: String, settings: Settings) -> Result<ProjectId, Refusal> {
         settings.validate().map_err(|(_, fault)| Refusal::invalid(fault))?;
@@ -66,18 +81,8 @@ impl Turn<'_> {
     }
 
     pub fn configure(&mut self, id: ProjectId, settings: Settings) -> Result<(), Refusal> {
-        let old = self.state.find_project(id)?.settings.clone();
-        settings.validate().map_err(|(_, fault)| Refusal::invalid(fault))?;
-        // What was built on one target would drag that branch's history onto another.
-        let mut started = self.state.unfinished(id).filter(|task| task.branch.is_some());
-        if let Some(task) = started.next().filter(|_| old.target != settings.target) {
-            return Err(Refusal::conflict(message!(
-                "refused.target_in_use",
-                id = task.id,
-                target = &old.target
-            )));
-        }
-        drop(started);
+        self.state.check_settings(id, &settings)?;
+        let old = self.project(id).settings.clone();
         if !old.tests_like(&settings) {
             self.forget_results(id);
         }
