@@ -25,7 +25,7 @@ use crate::{failure, guard};
     info(title = "Maestro", description = "The daemon's API, on loopback."),
     servers((url = "/api")),
     security(("token" = [])),
-    components(schemas(ErrorResponse, EventNotification, ActivityNotification))
+    components(schemas(maestro_rules::Argument, ErrorResponse, EventNotification, ActivityNotification))
 )]
 struct Document;
 
