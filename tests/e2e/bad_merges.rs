@@ -156,3 +156,38 @@ fn a_secret_that_an_unsandboxed_agent_commits_and_removes_in_one_run_is_not_eith
     assert_eq!(rig.on_main("keys").as_deref(), Some("none\n"));
     assert!(!rig.git(&["log", "-p", "-m", "main"]).contains(&secret));
 }
+
+#[test]
+fn a_commit_that_the_user_drops_from_the_target_does_not_come_back_with_a_task() {
+    let rig = Rig::new("concurrency = 3\nverify = 'true'");
+    rig.commit("mistake", "");
+    rig.script("execute", "echo $CALL >> task-$MAESTRO_TASK; [ $MAESTRO_TASK != 3 ] || hold running");
+    let [approved, rejected, running] = ["Approved", "Rejected", "Running"].map(|title| rig.add(title, &[]));
+    [approved, rejected].iter().for_each(|&id| drop(rig.settled(id, Status::ExecReview)));
+    rig.reached("running");
+
+    rig.git(&["reset", "-q", "--hard", "HEAD^"]);
+    rig.act("reject", rejected, &["--reason", "again"]);
+    rig.release("running");
+    [approved, rejected, running].iter().for_each(|&id| drop(rig.land(id)));
+
+    assert_eq!(rig.git(&["ls-files"]), "README.md\ntask-1\ntask-2\ntask-3");
+    assert_eq!(rig.on_main("task-2").as_deref(), Some("1\n2\n"));
+    assert!(!rig.git(&["log", "--format=%s", "main"]).contains("mistake"));
+}
+
+#[test]
+fn a_change_that_needs_a_dropped_commit_is_reviewed_again_with_it() {
+    let rig = Rig::new("");
+    rig.commit("mistake", "one\n");
+    rig.script("execute", "echo two >> mistake");
+    let id = rig.add("Build on it", &[]);
+    rig.settled(id, Status::ExecReview);
+    rig.git(&["reset", "-q", "--hard", "HEAD^"]);
+
+    rig.act("approve", id, &[]);
+
+    let remediation = rig.settled(id, Status::Landing).remediation.unwrap().0;
+    rig.settled(remediation, Status::ExecReview);
+    assert_contains(&rig.act("diff", remediation, &[]), "+one\n+two");
+}

@@ -70,8 +70,27 @@ impl Repository {
     pub(crate) fn revert_tree(&self, head: &CommitId, commit: &CommitId) -> Result<MergedTree> {
         let parent = self.parents(commit)?.into_iter().next();
         let parent = parent.ok_or_else(|| Error::NoSuchObject { id: format!("{commit}^") })?;
-        // Two children of `commit` have it as their merge base, which git 2.38 has no option to name.
-        let child_like = |other| private_commit(&self.0.command, &self.tree_of(other)?, &[commit], "Revert");
-        self.merge_trees(&child_like(head)?, &child_like(&parent)?)
+        self.merge_from(commit, head, &parent)
+    }
+
+    /// One commit on `onto` that makes the change from `base` to `head`, and has neither in its history.
+    pub fn transplant(
+        &self,
+        base: &CommitId,
+        head: &CommitId,
+        onto: &CommitId,
+        message: &str,
+    ) -> Result<Merge> {
+        let MergedTree { tree, conflict } = self.merge_from(base, onto, head)?;
+        Ok(match conflict {
+            Some(Conflict { files, .. }) => Merge::Conflict { files, tree },
+            None => Merge::Merged { commit: self.commit_tree(&tree, &[onto], message)?, tree },
+        })
+    }
+
+    fn merge_from(&self, base: &CommitId, ours: &CommitId, theirs: &CommitId) -> Result<MergedTree> {
+        // Two children of `base` have it as their merge base, which git 2.38 has no option to name.
+        let child_like = |other| private_commit(&self.0.command, &self.tree_of(other)?, &[base], "Merge");
+        self.merge_trees(&child_like(ours)?, &child_like(theirs)?)
     }
 }

@@ -22,11 +22,13 @@ impl Doing<'_> {
         let message = self.commit_message(&task);
         let committed = slot.commit_all(&message)?;
         self.tell_saved(&committed.saved);
-        let (tip, mut head) = (repository.target_tip()?, committed.head);
+        let tip = repository.target_tip()?;
+        let mut head = self.leave_dropped_commits(&task, &slot, committed.head, &tip)?;
         if fold_history || hides_a_secret(&repository, &task, &head)? {
             // A secret that was added and taken out again would otherwise land in the history.
             let base = repository.merge_base(&tip, &head)?;
             let parents = match &task.detail.clean_head {
+                Some(clean) if !repository.is_ancestor(clean, &head)? => vec![&base],
                 Some(clean) if repository.is_ancestor(&base, clean)? => vec![clean],
                 Some(clean) if !repository.is_ancestor(clean, &base)? => vec![clean, &base],
                 _ => vec![&base],

@@ -34,9 +34,18 @@ impl Doing<'_> {
                 built.contained.push(entry.task);
                 continue;
             }
-            let message = merge_message(self.daemon.state().task(entry.task), &self.settings);
+            let task = self.daemon.state().task(entry.task).clone();
+            let change = match self.transplant(&task, &entry.head, &built.base)? {
+                None => entry.head.clone(),
+                Some(Merge::Merged { commit, .. }) => commit,
+                Some(Merge::Conflict { files, .. }) => {
+                    built.conflicts.push((entry.task, texts(&files)));
+                    continue;
+                }
+            };
+            let message = merge_message(&task, &self.settings);
             let onto = built.links.last().map_or(&built.base, |link| &link.commit);
-            match repository.merge(onto, &entry.head, &message)? {
+            match repository.merge(onto, &change, &message)? {
                 // As after a code host has squashed an exported branch. An empty merge would fork the target from it.
                 Merge::Merged { tree, .. }
                     if *onto == built.base

@@ -7,6 +7,7 @@ mod job;
 mod landing;
 mod prompt;
 mod refs;
+mod rewritten;
 mod run;
 mod worktree;
 

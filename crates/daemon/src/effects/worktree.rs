@@ -30,8 +30,11 @@ impl Doing<'_> {
             Some(name) => Position::Branch { name, start: start.unwrap_or(&tip) },
             None => Position::Detached(&tip),
         };
-        let (slot, before) = self.acquire(slot, position)?;
+        let (slot, mut before) = self.acquire(slot, position)?;
         let task = self.task()?;
+        if matches!(sync, Syncing::Always | Syncing::UnlessDrifted) {
+            before = self.leave_dropped_commits(&task, &slot, before, &tip)?;
+        }
         let message = self.commit_message(&task);
         let is_behind = *sync != Syncing::Skip && !repository.is_ancestor(&tip, &before)?;
         if *sync == Syncing::UnlessDrifted && is_behind && !task.scope.is_empty() {
