@@ -2,26 +2,25 @@
 
 #![allow(clippy::unwrap_used)]
 
-mod backlog;
 mod agent_io;
+mod backlog;
 mod bad_merges;
 mod command_line;
 mod containment;
 mod crashes;
+mod environment;
+mod false_done;
 mod faults;
 mod forge;
 mod growth;
+mod interface;
+mod local_api;
 mod locks;
+mod lost_work;
 mod main_job;
 mod ordinary_work;
 mod own_git_calls;
 mod processes;
-mod environment;
-mod false_done;
-mod interface;
-mod local_api;
-mod lost_work;
-mod main_job;
 mod real_agents;
 mod repository_setup;
 mod rig;
