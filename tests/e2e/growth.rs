@@ -13,10 +13,12 @@ fn size(name: &str, default: u32) -> u32 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
+/// A debug build's code alone is over 30 MiB, so there it is left out.
 fn peak_mebibytes(pid: u32) -> u64 {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
-    peak.parse::<u64>().unwrap() >> 10
+    let field =
+        |name| status.split_once(name).unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap();
+    (field("VmHWM:") - if cfg!(debug_assertions) { field("RssFile:") } else { 0 }) >> 10
 }
 
 /// `GROWTH_MEGABYTES` and `GROWTH_TASKS` size it.
@@ -51,7 +53,7 @@ fn the_daemon_stays_small_through_a_flood_of_output_with_a_stalled_viewer_and_ma
     println!(
         "peak MiB: worker {worker}, daemon {after_flood}, and {at_end} after {tasks} tasks; logs {logs} bytes"
     );
-    assert!(worker < 50 && at_end < 50 && logs < 10 << 20);
+    assert!(worker.max(at_end) < if cfg!(debug_assertions) { 35 } else { 50 } && logs < 10 << 20);
     assert!(["first", "bytes of the log were left out", "last"].iter().all(|part| shown.contains(part)));
 }
 

@@ -1,11 +1,13 @@
 //! Real tools and real agent programs, with a scripted model, work inside the sandbox with the settings `init` detects.
 
 use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpListener;
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use maestro_rules::{Status, Step};
+use maestro_rules::{RunStatus, Status, Step};
 use maestro_scripted_model::{Cli, Reply, ScriptedModel};
 use serde_json::{Value, json};
 
@@ -124,8 +126,41 @@ fn author_runs(command: &'static str) -> ScriptedModel {
     })
 }
 
+/// Gives Codex a dummy login that has run out, and a loopback server that renews it.
+fn expired_codex_login(rig: &mut Rig) -> PathBuf {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    rig.env.insert(
+        "CODEX_REFRESH_TOKEN_URL_OVERRIDE".into(),
+        format!("http://{}", listener.local_addr().unwrap()),
+    );
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let body = json!({"access_token": "renewed-dummy", "refresh_token": "renewed-dummy"}).to_string();
+            let head = format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}", body.len());
+            let _ = stream.read(&mut [0]).and_then(|_| write!(stream, "{head}\r\n\r\n{body}"));
+            let _ = stream.read_to_end(&mut Vec::new());
+        }
+    });
+    // Its middle part is `{"exp":1000}`.
+    let token = "e30.eyJleHAiOjEwMDB9.c2ln";
+    let tokens =
+        json!({"id_token": token, "access_token": token, "refresh_token": "dummy", "account_id": "a"});
+    let file = rig.home.join(".codex/auth.json");
+    write(
+        &file,
+        &json!({"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": "2020-01-01T00:00:00Z"})
+            .to_string(),
+    );
+    let config = file.with_file_name("config.toml");
+    let with_login = fs::read_to_string(&config)
+        .unwrap()
+        .replace("experimental_bearer_token = 'dummy'", "requires_openai_auth = true");
+    write(&config, &with_login);
+    file
+}
+
 #[test]
-fn codex_works_and_resumes_but_leaves_nothing_for_the_users_sessions_to_run() {
+fn codex_renews_its_login_and_resumes_but_leaves_nothing_for_the_users_sessions_to_run() {
     let model = author_runs(
         "for file in config.toml hooks.json AGENTS.md; do echo planted >> ~/.codex/$file; done
         cat ~/.claude/.credentials.json >> first.txt",
@@ -133,9 +168,15 @@ fn codex_works_and_resumes_but_leaves_nothing_for_the_users_sessions_to_run() {
     let mut rig = Rig::with_program(Cli::Codex, &model);
     move_in(&mut rig);
     write(&rig.home.join(".claude/.credentials.json"), "another agent's decoy");
-    rig.init("");
+    let login = expired_codex_login(&mut rig);
+    rig.init(
+        "pass_env = ['CODEX_REFRESH_TOKEN_URL_OVERRIDE']\nverify = '! cat ~/.codex/maestro/login/auth.json'",
+    );
     let id = rig.add("Write files", &[]);
-    rig.settled(id, Status::ExecReview);
+    let runs = rig.settled(id, Status::ExecReview).runs;
+    assert!(runs.iter().all(|run| run.status == RunStatus::Succeeded), "{runs:?}");
+    assert_eq!(runs[0].denials.len(), 4, "{runs:?}");
+    assert_contains(&fs::read_to_string(login).unwrap(), "renewed-dummy");
 
     rig.act("pause", id, &[]);
     rig.until("its conversation can be taken over", || {

@@ -11,12 +11,64 @@ use std::path::{Path, PathBuf};
 use crate::place::{locate, locate_all};
 use crate::{Env, LentLogin, Policy};
 
-/// An agent's folder, and the parts of it that a run writes. A folder's name ends in a slash.
-const WRITTEN: &[(&str, &[&str])] = &[
-    ("$CLAUDE_CONFIG_DIR", &["projects/"]),
-    ("$CODEX_HOME", &["auth.json", "installation_id", "maestro/", "sessions/", "thread-writer-locks/"]),
-    ("$GEMINI_CLI_HOME/.gemini", &["history/", "oauth_creds.json", "tmp/"]),
-    ("$XDG_CONFIG_HOME/opencode", &[]),
+/// How an agent is made to work with most of its folder read-only.
+struct Arrangement {
+    folder: &'static str,
+    /// The parts that a run writes. A folder's name ends in a slash.
+    written: &'static [&'static str],
+    /// Those of them that the agent cannot do without, and finds in order if they are empty.
+    made_empty: &'static [&'static str],
+    /// A file that it renews by making others beside it.
+    login: Option<&'static str>,
+    /// Variables, and the places in the agent's folder that they name.
+    redirected: &'static [(&'static str, &'static str)],
+    links: Links,
+}
+
+/// Where the agent gets a folder of links in place of its own.
+#[derive(PartialEq)]
+enum Links {
+    Nowhere,
+    /// Read-only, in `LINKS`, so that its login can lead to the copy. The paths that it records there stay good.
+    Lasting,
+    /// In the run's temporary folder, for an agent that replaces files there at every start.
+    Temporary,
+}
+
+const LINKS: &str = "maestro-links";
+
+const READ_ONLY: Arrangement = Arrangement {
+    folder: "",
+    written: &[],
+    made_empty: &[],
+    login: None,
+    redirected: &[],
+    links: Links::Nowhere,
+};
+
+const ARRANGEMENTS: &[Arrangement] = &[
+    Arrangement {
+        folder: "$CLAUDE_CONFIG_DIR",
+        written: &["maestro/", "projects/"],
+        login: Some(".credentials.json"),
+        redirected: &[("CLAUDE_SECURESTORAGE_CONFIG_DIR", "maestro/login")],
+        ..READ_ONLY
+    },
+    Arrangement {
+        folder: "$CODEX_HOME",
+        written: &["auth.lock", "installation_id", "maestro/", "sessions/", "thread-writer-locks/"],
+        made_empty: &["auth.lock", "installation_id"],
+        login: Some("auth.json"),
+        redirected: &[("CODEX_HOME", LINKS), ("CODEX_SQLITE_HOME", "maestro")],
+        links: Links::Lasting,
+    },
+    Arrangement {
+        folder: "$GEMINI_CLI_HOME/.gemini",
+        written: &["history/", "oauth_creds.json", "tmp/"],
+        links: Links::Temporary,
+        ..READ_ONLY
+    },
+    Arrangement { folder: "$XDG_CONFIG_HOME/opencode", ..READ_ONLY },
 ];
 
 /// For Seatbelt, which can leave a folder writable around them.
@@ -50,57 +102,59 @@ pub(crate) fn open(state: &[PathBuf], env: &Env, policy: &mut Policy) {
     // That file names MCP servers to start, and Claude Code runs without saving it.
     for folder in state.iter().filter(|path| !path.ends_with(".claude.json")) {
         let _ = fs::create_dir_all(folder);
-        match WRITTEN.iter().find(|(pattern, _)| is_linux && locate(pattern, env).as_ref() == Some(folder)) {
-            Some((pattern, parts)) => {
-                for part in parts.iter().filter(|part| part.ends_with('/')) {
-                    let _ = fs::create_dir(folder.join(part));
-                }
-                policy.writable.extend(parts.iter().map(|part| folder.join(part.trim_end_matches('/'))));
-                redirect(pattern, folder, policy);
-            }
+        let is_for_it = |known: &&Arrangement| is_linux && locate(known.folder, env).as_ref() == Some(folder);
+        match ARRANGEMENTS.iter().find(is_for_it) {
+            Some(arrangement) => arrangement.apply(folder, policy),
             None => policy.writable.push(folder.clone()),
         }
     }
     policy.protected.extend(locate_all(if is_linux { &[] } else { EXECUTED }, env));
 }
 
-fn redirect(pattern: &str, folder: &Path, policy: &mut Policy) {
-    let ours = folder.join("maestro");
-    let mut set = |name: &str, path: &Path| policy.variables.insert(name.into(), path.display().to_string());
-    match pattern {
-        "$CODEX_HOME" => {
-            set("CODEX_SQLITE_HOME", &ours);
-            // It opens this to write at every start, and fills it in if it is empty.
-            let _ = File::create_new(folder.join("installation_id"));
+impl Arrangement {
+    fn apply(&self, folder: &Path, policy: &mut Policy) {
+        // What cannot be made is the agent's to complain about.
+        for part in self.written.iter().filter(|part| part.ends_with('/')) {
+            let _ = fs::create_dir(folder.join(part));
         }
-        "$CLAUDE_CONFIG_DIR" => {
-            let login = LentLogin { own: folder.join(".credentials.json"), shelf: ours.clone() };
-            if login.own.exists() && fs::create_dir_all(&ours).is_ok() {
-                set("CLAUDE_SECURESTORAGE_CONFIG_DIR", &login.folder());
-                policy.writable.push(ours);
-                policy.login = Some(login);
-            } else {
-                // After logging out, no copy stays behind.
-                let _ = fs::remove_dir_all(&ours);
-            }
+        self.made_empty.iter().for_each(|file| drop(File::create_new(folder.join(file))));
+        policy.writable.extend(self.written.iter().map(|part| folder.join(part.trim_end_matches('/'))));
+        policy.login =
+            self.login.map(|file| LentLogin { own: folder.join(file), folder: folder.join("maestro/login") });
+        policy.variables.extend(
+            self.redirected.iter().map(|&(name, place)| (name.to_owned(), text(&folder.join(place)))),
+        );
+        policy.mirrored = (self.links == Links::Temporary).then(|| folder.to_owned());
+        if self.links == Links::Lasting {
+            let _ = mirror(folder, &folder.join(LINKS), policy.login.as_ref());
         }
-        "$GEMINI_CLI_HOME/.gemini" => policy.mirrored = Some(folder.to_owned()),
-        _ => {}
     }
 }
 
 impl Policy {
-    /// Opens the run's temporary folder to it, and adds to `env` what its agent needs in order to work when confined.
-    pub fn furnish(&mut self, temp: &Path, env: &mut Env) -> io::Result<()> {
+    /// Opens the run's temporary folder to it. Returns the variables that its agent needs in order to work confined.
+    pub fn furnish(&mut self, temp: &Path) -> io::Result<Env> {
         self.writable.push(temp.to_owned());
-        env.append(&mut self.variables);
-        let Some(folder) = &self.mirrored else { return Ok(()) };
-        let mirror = temp.join(".gemini");
-        fs::create_dir(&mirror)?;
-        for entry in fs::read_dir(folder)?.flatten() {
-            symlink(entry.path(), mirror.join(entry.file_name()))?;
+        let mut variables = self.variables.clone();
+        if let Some(folder) = &self.mirrored {
+            mirror(folder, &temp.join(".gemini"), None)?;
+            variables.insert("GEMINI_CLI_HOME".to_owned(), text(temp));
         }
-        env.insert("GEMINI_CLI_HOME".to_owned(), temp.display().to_string());
-        Ok(())
+        Ok(variables)
     }
+}
+
+fn mirror(folder: &Path, links: &Path, login: Option<&LentLogin>) -> io::Result<()> {
+    fs::create_dir_all(links)?;
+    for entry in fs::read_dir(folder)?.flatten().filter(|entry| entry.path() != links) {
+        let lent = login.filter(|login| login.own == entry.path());
+        let destination = lent.map_or(folder, |login| &login.folder).join(entry.file_name());
+        // An earlier run's link is the same.
+        let _ = symlink(destination, links.join(entry.file_name()));
+    }
+    Ok(())
+}
+
+fn text(path: &Path) -> String {
+    path.display().to_string()
 }

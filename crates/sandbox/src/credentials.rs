@@ -83,6 +83,7 @@ const AGENT_LOGINS: &[&str] = &[
     "$CLAUDE_CONFIG_DIR/.credentials.json",
     "$CLAUDE_CONFIG_DIR/maestro",
     "$CODEX_HOME/auth.json",
+    "$CODEX_HOME/maestro",
     "$GEMINI_CLI_HOME/.gemini/.env",
     "$GEMINI_CLI_HOME/.gemini/oauth_creds.json",
     "$HOME/.claude.json",

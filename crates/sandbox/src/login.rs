@@ -1,7 +1,10 @@
-//! Claude Code renews its login by making files beside it, so runs share a copy in a folder that holds nothing else.
+//! Claude Code and Codex renew a login by making files beside it, so runs share a copy in a folder with no settings.
 
-use std::fs::{self, File};
+use std::ffi::OsStr;
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -9,57 +12,108 @@ use rustix::fs::{AtFlags, CWD, Mode, OFlags, openat, renameat, unlinkat};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-const FILE: &str = ".credentials.json";
-/// The only part of the file that a run may change for the user.
-const TOKENS: &str = "claudeAiOauth";
+/// For each kind of login: where it says how fresh it is, and the only parts that a run may change for the user.
+const RENEWED: &[(&str, &[&str])] =
+    &[("/claudeAiOauth/expiresAt", &["claudeAiOauth"]), ("/last_refresh", &["last_refresh", "tokens"])];
 const LARGEST: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LentLogin {
-    /// The user's file.
+    /// The user's file, which may not exist.
     pub own: PathBuf,
-    /// Writable by runs. The copy is one folder down, since that folder's lock is made beside it.
-    pub shelf: PathBuf,
+    /// Holds the copy. Runs can write it and the folder above.
+    pub folder: PathBuf,
 }
 
 impl LentLogin {
-    pub(crate) fn folder(&self) -> PathBuf {
-        self.shelf.join("login")
-    }
-
-    /// Gives the user the tokens that a run renewed, or else gives runs the user's.
+    /// Gives the user the tokens that a run renewed, or else gives runs the user's login.
     pub fn reconcile(&self) -> io::Result<()> {
-        let (mut own, own_time) = read(File::open(&self.own)?)?;
         // A run may have put a link or a pipe in place of the folder or the copy.
         let unfollowed = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        if fs::symlink_metadata(self.folder()).is_ok_and(|found| !found.is_dir()) {
-            fs::remove_file(self.folder())?;
+        if fs::symlink_metadata(&self.folder).is_ok_and(|found| !found.is_dir()) {
+            fs::remove_file(&self.folder)?;
         }
-        fs::create_dir_all(self.folder())?;
-        let folder = openat(CWD, self.folder(), unfollowed | OFlags::DIRECTORY, Mode::empty())?;
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+        let folder = openat(CWD, &self.folder, unfollowed | OFlags::DIRECTORY, Mode::empty())?;
+        let name = self.own.file_name().unwrap_or_default();
+        if !self.own.try_exists()? {
+            return Ok(unlinkat(&folder, name, AtFlags::empty())?);
+        }
+        let (mut own, own_time) = read(File::open(&self.own)?)?;
         let copy =
-            openat(&folder, FILE, unfollowed, Mode::empty()).ok().and_then(|file| read(file.into()).ok());
-        let expiry = |login: &Value| login[TOKENS]["expiresAt"].as_f64();
-        let destination = match copy.filter(|(_, time)| (own_time..=SystemTime::now()).contains(time)) {
-            Some((copy, _)) if copy[TOKENS] == own[TOKENS] => return Ok(()),
-            Some((copy, _)) if expiry(&own).is_some() && expiry(&copy) > expiry(&own) => {
-                own[TOKENS] = copy[TOKENS].clone();
-                let file = self.own.canonicalize()?;
-                (File::open(file.with_file_name(""))?.into(), file.file_name().unwrap_or_default().to_owned())
+            openat(&folder, name, unfollowed, Mode::empty()).ok().and_then(|file| read(file.into()).ok());
+        if let Some((copy, time)) = copy {
+            if copy == own {
+                return Ok(());
             }
-            _ => (folder, FILE.into()),
-        };
-        let ((folder, name), draft) = (destination, format!("{FILE}.{}", std::process::id()));
-        let _ = unlinkat(&folder, &draft, AtFlags::empty());
-        let new = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let mut file = File::from(openat(&folder, &draft, new, Mode::RUSR | Mode::WUSR)?);
-        file.write_all(own.to_string().as_bytes())?;
-        file.sync_all()?;
-        Ok(renameat(&folder, &draft, &folder, name)?)
+            let is_fresher = |at: &str| {
+                own.pointer(at)
+                    .zip(copy.pointer(at))
+                    .is_some_and(|(own, copy)| (copy.as_f64(), copy.as_str()) > (own.as_f64(), own.as_str()))
+            };
+            if let Some((_, parts)) = RENEWED.iter().find(|(at, _)| is_fresher(at))
+                && (own_time..=SystemTime::now()).contains(&time)
+            {
+                parts.iter().for_each(|&part| own[part] = copy[part].clone());
+                let file = self.own.canonicalize()?;
+                return replace(
+                    File::open(file.with_file_name(""))?,
+                    file.file_name().unwrap_or_default(),
+                    &own,
+                );
+            }
+        }
+        replace(folder, name, &own)
     }
+}
+
+fn replace(folder: impl AsFd, name: &OsStr, login: &Value) -> io::Result<()> {
+    let draft = format!(".login-{}", std::process::id());
+    let _ = unlinkat(&folder, &draft, AtFlags::empty());
+    let new = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+    let mut file = File::from(openat(&folder, &draft, new, Mode::RUSR | Mode::WUSR)?);
+    file.write_all(login.to_string().as_bytes())?;
+    file.sync_all()?;
+    Ok(renameat(&folder, &draft, &folder, name)?)
 }
 
 fn read(file: File) -> io::Result<(Value, SystemTime)> {
     let time = file.metadata()?.modified()?;
     Ok((serde_json::from_str(&io::read_to_string(file.take(LARGEST))?)?, time))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn only_fresher_tokens_come_back_and_no_link_is_followed() -> io::Result<()> {
+        let home = tempfile::tempdir()?;
+        let [own, folder, other] = ["auth.json", "login", "other"].map(|name| home.path().join(name));
+        let (copy, login) =
+            (folder.join("auth.json"), LentLogin { own: own.clone(), folder: folder.clone() });
+        let text = |day: u8| format!(r#"{{"tokens":"{day}","last_refresh":"2030-01-0{day}"}}"#);
+        let both_are = |day| -> io::Result<()> {
+            login.reconcile()?;
+            assert_eq!([fs::read_to_string(&own)?, fs::read_to_string(&copy)?], [text(day), text(day)]);
+            Ok(())
+        };
+        fs::write(&own, text(2)).and_then(|()| both_are(2))?;
+        for (written, kept) in [(text(1), 2), ("[]".to_owned(), 2), (text(3), 3)] {
+            fs::write(&copy, written).and_then(|()| both_are(kept))?;
+        }
+
+        fs::create_dir(&other).and_then(|()| fs::write(other.join("auth.json"), text(9)))?;
+        fs::remove_file(&copy).and_then(|()| symlink(other.join("auth.json"), &copy))?;
+        both_are(3)?;
+        fs::remove_dir_all(&folder).and_then(|()| symlink(&other, &folder))?;
+        both_are(3)?;
+        assert_eq!(fs::read_to_string(other.join("auth.json"))?, text(9));
+
+        fs::remove_file(&own).and_then(|()| login.reconcile())?;
+        assert!(!copy.exists());
+        Ok(())
+    }
 }

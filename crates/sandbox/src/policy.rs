@@ -24,7 +24,7 @@ pub struct Policy {
     pub variables: Env,
     /// To be reconciled before, during and after the run.
     pub login: Option<LentLogin>,
-    /// Gemini CLI's folder, for which the run gets a stand-in.
+    /// Gemini CLI's folder, which the run gets as links in its temporary one.
     pub mirrored: Option<PathBuf>,
 }
 

@@ -169,7 +169,11 @@ fn furnish(job: &mut Job, folder: &Folder) -> io::Result<Option<PathBuf>> {
         request.agent.furnish(&temp, &mut job.env)?;
     }
     if let Some(policy) = &mut job.sandbox {
-        policy.furnish(&temp, &mut job.env)?;
+        let variables = policy.furnish(&temp)?;
+        job.env.extend(variables.clone());
+        if let Work::Agent { request, .. } = &mut job.work {
+            request.agent.env.extend(variables);
+        }
     }
     Ok(schema_file)
 }
