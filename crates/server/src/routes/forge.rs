@@ -91,7 +91,7 @@ async fn wait_for_forge(
     Path(id): Path<ProjectId>,
     Json(params): Json<ForgeWaitParams>,
 ) -> Reply<ForgeView> {
-    app.call(move |daemon| daemon.begin_wait(id, &[])).await?;
+    app.call(move |daemon| daemon.begin_wait(id, &Default::default())).await?;
     let at_rest = app
         .until(move |daemon| Ok(Some(daemon.forge_view(id)?).filter(|view| view.outlook != Outlook::Moving)));
     match tokio::time::timeout(params.timeout_ms.map_or(Duration::MAX, Duration::from_millis), at_rest).await
