@@ -1,0 +1,53 @@
+//! Maestro on a site, with its defaults: the sandbox, both reviews, durable writes and a tested landing.
+
+use std::path::PathBuf;
+
+use maestro_api::DaemonInfo;
+
+use crate::site::Site;
+
+pub struct Maestro<'a> {
+    pub site: &'a Site,
+    program: PathBuf,
+}
+
+impl<'a> Maestro<'a> {
+    /// `work` is what the agent does, in `sh`, before it writes the task's file.
+    pub fn new(site: &'a Site, work: &str, settings: &str) -> Self {
+        let agent = format!(
+            "case $MAESTRO_STEP in\n\
+             execute) {work}; echo $MAESTRO_TASK > task-$MAESTRO_TASK.txt ;;\n\
+             *) echo '{{\"verdict\": \"approve\", \"summary\": \"fine\", \"findings\": []}}' ;;\n\
+             esac\n"
+        );
+        let agent = site.write("agent.sh", &agent);
+        site.write("home/.maestro/config.toml", &format!("[agents.sh]\nkind = \"command\"\ncommand = [\"sh\", {agent:?}]\n"));
+        let settings = site.write("settings.toml", &format!("sandbox_write = [{:?}]\n{settings}", site.path("shared")));
+        let program = std::env::var_os("MAESTRO_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_maestro").into());
+        let maestro = Self { site, program: program.into() };
+        maestro.run(&["init", "--config", settings.to_str().unwrap()]);
+        maestro
+    }
+
+    /// A command that succeeds, or ends because a person is needed.
+    #[track_caller]
+    pub fn run(&self, args: &[&str]) -> String {
+        self.site.run(&self.program, args, &[0, 3])
+    }
+
+    /// Returns the new task's id.
+    pub fn add(&self, flags: &[&str]) -> String {
+        let task: serde_json::Value = serde_json::from_str(&self.run(&[&["--json", "add", "Write a file"], flags].concat())).unwrap();
+        task["id"].to_string()
+    }
+
+    pub fn daemon(&self) -> DaemonInfo {
+        serde_json::from_str(&self.run(&["--json", "daemon", "status"])).unwrap()
+    }
+}
+
+impl Drop for Maestro<'_> {
+    fn drop(&mut self) {
+        self.site.run(&self.program, &["daemon", "stop", "--kill"], &[0, 1]);
+    }
+}
