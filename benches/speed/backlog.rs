@@ -19,16 +19,32 @@ pub struct Workload {
     with_peer: bool,
 }
 
-pub const SMALL: Workload =
-    Workload { name: "small", files: 200, tasks: 40, concurrency: 4, agent_seconds: 0, test_seconds: 0, runs: 3, with_peer: true };
-pub const SLOW_SUITE: Workload =
-    Workload { name: "slow suite", tasks: 24, concurrency: 8, agent_seconds: 1, test_seconds: 2, runs: 1, ..SMALL };
+pub const SMALL: Workload = Workload {
+    name: "small",
+    files: 200,
+    tasks: 40,
+    concurrency: 4,
+    agent_seconds: 0,
+    test_seconds: 0,
+    runs: 3,
+    with_peer: true,
+};
+pub const SLOW_SUITE: Workload = Workload {
+    name: "slow suite",
+    tasks: 24,
+    concurrency: 8,
+    agent_seconds: 1,
+    test_seconds: 2,
+    runs: 1,
+    ..SMALL
+};
 pub const LARGE: Workload = Workload { name: "large", files: 20_000, runs: 1, with_peer: false, ..SMALL };
 
 type Contestant = fn(&Site, &Workload) -> Duration;
 
 pub fn compare(workload: &Workload) {
-    let mut contestants: Vec<(&str, Contestant)> = vec![("Maestro", with_maestro), ("git loop", with_git_loop)];
+    let mut contestants: Vec<(&str, Contestant)> =
+        vec![("Maestro", with_maestro), ("git loop", with_git_loop)];
     contestants.extend(workload.with_peer.then_some(("Sloop", sloop::land_backlog as Contestant)));
     if std::env::var_os("MAESTRO_ALONE").is_some() {
         contestants.truncate(1);
@@ -47,7 +63,13 @@ pub fn compare(workload: &Workload) {
     for ((name, _), results) in contestants.iter().zip(&results) {
         let (taken, landed, test_runs) = results[workload.runs / 2];
         let ratio = format!("{:.1}x", taken.as_secs_f64() / ours.as_secs_f64());
-        rows.push(vec![name.to_string(), show(taken), format!("{landed} of {}", workload.tasks), test_runs.to_string(), ratio]);
+        rows.push(vec![
+            name.to_string(),
+            show(taken),
+            format!("{landed} of {}", workload.tasks),
+            test_runs.to_string(),
+            ratio,
+        ]);
     }
     table(&format!("Backlog: {}", workload.name), &rows);
 }

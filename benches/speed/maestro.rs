@@ -21,9 +21,14 @@ impl<'a> Maestro<'a> {
              esac\n"
         );
         let agent = site.write("agent.sh", &agent);
-        site.write("home/.maestro/config.toml", &format!("[agents.sh]\nkind = \"command\"\ncommand = [\"sh\", {agent:?}]\n"));
-        let settings = site.write("settings.toml", &format!("sandbox_write = [{:?}]\n{settings}", site.path("shared")));
-        let program = std::env::var_os("MAESTRO_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_maestro").into());
+        site.write(
+            "home/.maestro/config.toml",
+            &format!("[agents.sh]\nkind = \"command\"\ncommand = [\"sh\", {agent:?}]\n"),
+        );
+        let settings =
+            site.write("settings.toml", &format!("sandbox_write = [{:?}]\n{settings}", site.path("shared")));
+        let program =
+            std::env::var_os("MAESTRO_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_maestro").into());
         let maestro = Self { site, program: program.into() };
         maestro.run(&["init", "--config", settings.to_str().unwrap()]);
         maestro
@@ -37,7 +42,8 @@ impl<'a> Maestro<'a> {
 
     /// Returns the new task's id.
     pub fn add(&self, flags: &[&str]) -> String {
-        let task: serde_json::Value = serde_json::from_str(&self.run(&[&["--json", "add", "Write a file"], flags].concat())).unwrap();
+        let task: serde_json::Value =
+            serde_json::from_str(&self.run(&[&["--json", "add", "Write a file"], flags].concat())).unwrap();
         task["id"].to_string()
     }
 

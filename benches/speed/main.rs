@@ -27,7 +27,9 @@ fn main() {
         eprintln!("There is no part `{unknown}`. The parts are {:?}.", PARTS.map(|(name, _)| name));
         std::process::exit(2);
     }
-    for (_, measure) in PARTS.iter().filter(|(part, _)| named.is_empty() || named.iter().any(|name| name == part)) {
+    for (_, measure) in
+        PARTS.iter().filter(|(part, _)| named.is_empty() || named.iter().any(|name| name == part))
+    {
         measure();
     }
 }

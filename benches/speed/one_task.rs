@@ -13,7 +13,9 @@ const REST: Duration = Duration::from_millis(400);
 
 pub fn measure() {
     let mut rows: Vec<Vec<String>> =
-        ["", "add → agent starts", "add → landed", "approve → landed, tested ahead"].map(|name| vec![name.to_owned()]).into();
+        ["", "add → agent starts", "add → landed", "approve → landed, tested ahead"]
+            .map(|name| vec![name.to_owned()])
+            .into();
     for files in [200, 20_000] {
         let (ours, floor) = (with_maestro(&Site::new(files)), with_git(&Site::new(files)));
         rows[0].extend([format!("{files} files"), "git alone".to_owned()]);

@@ -24,8 +24,15 @@ const COMMANDS: &[&[&str]] = &[
     &["doctor"],
     &["gc", "--dry-run"],
 ];
-const ROUTES: &[&str] =
-    &["tasks", "tasks/1", "tasks/1/diff", "tasks/1/patch", "projects/1", "projects/1/stats", "events?tail=100&follow=false"];
+const ROUTES: &[&str] = &[
+    "tasks",
+    "tasks/1",
+    "tasks/1/diff",
+    "tasks/1/patch",
+    "projects/1",
+    "projects/1/stats",
+    "events?tail=100&follow=false",
+];
 
 type Figures = Vec<(String, String)>;
 
@@ -44,14 +51,22 @@ pub fn measure() {
 fn at_size(tasks: usize) -> Figures {
     let site = Site::new(200);
     let maestro = Maestro::new(&site, ":", "autonomy = \"manual\"\nverify = \"true\"\n");
-    let list: String = (0..tasks).map(|task| format!("- [ ] Make part {task} of the product do what its users expect\n")).collect();
+    let list: String = (0..tasks)
+        .map(|task| format!("- [ ] Make part {task} of the product do what its users expect\n"))
+        .collect();
     let list = site.write("backlog.md", &list);
-    let mut times = vec![("`maestro import`".to_owned(), time(|| drop(maestro.run(&["import", list.to_str().unwrap()]))))];
+    let mut times = vec![(
+        "`maestro import`".to_owned(),
+        time(|| drop(maestro.run(&["import", list.to_str().unwrap()]))),
+    )];
     maestro.run(&["start", "1"]);
     maestro.run(&["wait", "1"]);
 
     for command in COMMANDS {
-        times.push((format!("`{}`", [&["maestro"], *command].concat().join(" ")), median_of(RUNS, || drop(maestro.run(command)))));
+        times.push((
+            format!("`{}`", [&["maestro"], *command].concat().join(" ")),
+            median_of(RUNS, || drop(maestro.run(command))),
+        ));
     }
     let mut ids = Vec::new();
     times.push(("`maestro add`".to_owned(), median_of(RUNS, || ids.push(maestro.add(&[])))));
@@ -79,7 +94,8 @@ fn at_size(tasks: usize) -> Figures {
 
 fn getter(maestro: &Maestro<'_>, route: &str) -> impl FnMut() + use<> {
     let daemon = maestro.daemon();
-    let (url, token) = (format!("{}/api/{route}", daemon.url), fs::read_to_string(daemon.token_file).unwrap());
+    let (url, token) =
+        (format!("{}/api/{route}", daemon.url), fs::read_to_string(daemon.token_file).unwrap());
     let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
     move || {
         let response = agent.get(&url).header("Authorization", format!("Bearer {token}")).call().unwrap();
@@ -100,6 +116,7 @@ fn idle_share(maestro: &Maestro<'_>) -> String {
     let nanoseconds = |file| fs::read_to_string(file).ok()?.split(' ').next()?.parse::<u64>().ok();
     let before: Vec<_> = files.iter().map(nanoseconds).collect();
     std::thread::sleep(IDLE);
-    let used: u64 = files.iter().zip(before).filter_map(|(file, before)| Some(nanoseconds(file)? - before?)).sum();
+    let used: u64 =
+        files.iter().zip(before).filter_map(|(file, before)| Some(nanoseconds(file)? - before?)).sum();
     format!("{:.3}%", 100.0 * used as f64 / IDLE.as_nanos() as f64)
 }

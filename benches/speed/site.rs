@@ -19,20 +19,31 @@ pub struct Site {
 impl Site {
     /// With this many text files, in one pack.
     pub fn new(files: usize) -> Self {
-        let folder = tempfile::Builder::new().prefix("bench").tempdir().unwrap();
+        let folder =
+            tempfile::Builder::new().prefix("bench").tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let site = Self { repo: folder.path().canonicalize().unwrap().join("repo"), folder };
         for name in ["repo", "home", "shared"] {
             fs::create_dir(site.path(name)).unwrap();
         }
         site.write("home/.gitconfig", "[user]\nname = Bench\nemail = bench@example.invalid\n");
         site.git(&["init", "-q", "-b", "main"]);
-        let mut import = site.command("git").args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
+        let mut import =
+            site.command("git").args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
         let mut stream = std::io::BufWriter::new(import.stdin.take().unwrap());
-        write!(stream, "commit refs/heads/main\ncommitter Bench <bench@example.invalid> 0 +0000\ndata 5\nStart\n").unwrap();
+        write!(
+            stream,
+            "commit refs/heads/main\ncommitter Bench <bench@example.invalid> 0 +0000\ndata 5\nStart\n"
+        )
+        .unwrap();
         for file in 0..files {
             let lines = (0..).map(|line| format!("line {line} of file {file}\n"));
             let text: Vec<u8> = lines.flat_map(String::into_bytes).take(FILE_BYTES).collect();
-            writeln!(stream, "M 100644 inline src/{}/{file}.txt\ndata {FILE_BYTES}", file / FILES_IN_A_FOLDER).unwrap();
+            writeln!(
+                stream,
+                "M 100644 inline src/{}/{file}.txt\ndata {FILE_BYTES}",
+                file / FILES_IN_A_FOLDER
+            )
+            .unwrap();
             stream.write_all(&text).unwrap();
         }
         drop(stream);

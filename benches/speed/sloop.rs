@@ -17,7 +17,9 @@ fn program() -> PathBuf {
     }
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("peers");
     let mut install = Command::new(env!("CARGO"));
-    install.args(["install", "--quiet", "--locked", "sloop-daemon", "--version", VERSION, "--root"]).arg(&root);
+    install
+        .args(["install", "--quiet", "--locked", "sloop-daemon", "--version", VERSION, "--root"])
+        .arg(&root);
     assert!(install.status().unwrap().success(), "the peer could not be installed");
     root.join("bin/sloop")
 }
@@ -26,7 +28,10 @@ pub fn land_backlog(site: &Site, workload: &Workload) -> Duration {
     let program = program();
     let sloop = |args: &[&str]| site.run(&program, args, &[0]);
     sloop(&["init"]);
-    let work = format!("name=task-${{PWD##*/}}.txt{}; echo $name > $name; git add $name; git commit -q -m $name", pause(workload.agent_seconds));
+    let work = format!(
+        "name=task-${{PWD##*/}}.txt{}; echo $name > $name; git add $name; git commit -q -m $name",
+        pause(workload.agent_seconds)
+    );
     let config = format!(
         "version: 1\nworktree_dir: .worktrees\nscheduler:\n  max_parallel_tasks: {}\nagent:\n  default_target: sh\n  targets:\n    sh:\n      cmd: [sh, -c, {work:?}, '{{prompt}}']\n",
         workload.concurrency
@@ -45,7 +50,10 @@ pub fn land_backlog(site: &Site, workload: &Workload) -> Duration {
     sloop(&["pause"]);
     for task in 0..workload.tasks {
         let ticket = format!(".agents/sloop/tickets/{task}.md");
-        site.write(&format!("repo/{ticket}"), &format!("---\nname: Task {task}\nblocked_by: []\n---\n\nWrite a file.\n"));
+        site.write(
+            &format!("repo/{ticket}"),
+            &format!("---\nname: Task {task}\nblocked_by: []\n---\n\nWrite a file.\n"),
+        );
         sloop(&["post", &ticket, "--flow", "train"]);
     }
     site.git(&["add", "-A"]);

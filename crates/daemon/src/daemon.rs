@@ -14,6 +14,7 @@ use maestro_sandbox::Env;
 use maestro_store::{Reader, Store};
 use maestro_worker::{LocalRunner, Runner};
 
+use crate::effects::Excerpts;
 use crate::engine::{Engine, Request};
 use crate::live::Live;
 use crate::ports::Ports;
@@ -31,6 +32,7 @@ pub struct Daemon {
     pub(crate) live: Live,
     pub(crate) repositories: Repositories,
     pub(crate) ports: Ports,
+    pub(crate) excerpts: Excerpts,
     pub(crate) runner: Box<dyn Runner>,
     /// The environment that the daemon was started with.
     pub(crate) env: Env,
@@ -53,6 +55,7 @@ impl Daemon {
             live: Live::default(),
             repositories: Repositories::default(),
             ports: Ports::default(),
+            excerpts: Excerpts::default(),
             runner: Box::new(LocalRunner::this_program().map_err(Error::at(Path::new("maestro")))?),
             env: std::env::vars_os().filter_map(text).collect(),
             home,

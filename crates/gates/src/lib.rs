@@ -30,7 +30,7 @@ use weakened_tests::WeakenedTests;
 
 /// Runs every gate that needs no command, and finds what should be flagged.
 ///
-/// `patch` is the output of `git diff --unified=0` with the usual `a/` and `b/` prefixes. It is read once, in
+/// `patch` is the output of `git diff` with the usual `a/` and `b/` prefixes. It is read once, in
 /// memory that does not depend on its size. A patch that is malformed or ends within a hunk is an error.
 pub fn inspect(change: &Change<'_>, patch: impl BufRead) -> io::Result<Inspection> {
     let files: HashMap<&str, &ChangedFile> = change.files.iter().map(|file| (&*file.path, file)).collect();

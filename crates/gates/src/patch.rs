@@ -14,6 +14,7 @@ pub(crate) enum Event<'a> {
         path: String,
         is_new: bool,
     },
+    /// A run of changed lines may begin. Unchanged lines part runs as hunks do, whatever the context.
     Hunk,
     Line(Line<'a>),
 }
@@ -73,6 +74,9 @@ impl<R: BufRead> Patch<R> {
                 self.current = None;
                 if in_hunk {
                     self.count_line()?;
+                    if self.piece[0] == b' ' {
+                        return Ok(Some(Event::Hunk));
+                    }
                 } else if let Some(event) = self.read_header()? {
                     return Ok(Some(event));
                 }

@@ -12,9 +12,13 @@ use crate::repository::lock;
 use crate::trees::Entry;
 use crate::{Error, Repository, Result};
 
+const COMMITS_REMEMBERED: usize = 1024;
+
 pub(crate) struct Objects {
     command: Command,
     session: Mutex<Option<Session>>,
+    /// A commit never changes, and the same few are asked for again and again.
+    commits: Mutex<HashMap<CommitId, Commit>>,
     /// By tree id. See [`Repository::landmarks`].
     pub landmarks: Mutex<HashMap<String, Arc<[Entry]>>>,
 }
@@ -24,6 +28,7 @@ pub(crate) struct Header {
     pub size: u64,
 }
 
+#[derive(Clone)]
 pub(crate) struct Commit {
     pub tree: TreeId,
     pub parents: Vec<CommitId>,
@@ -32,7 +37,7 @@ pub(crate) struct Commit {
 impl Objects {
     pub fn new(repository: &Command) -> Self {
         let command = repository.git("cat-file --batch-command").config(["core.warnAmbiguousRefs=false"]);
-        Self { command, session: Mutex::default(), landmarks: Mutex::default() }
+        Self { command, session: Mutex::default(), commits: Mutex::default(), landmarks: Mutex::default() }
     }
 
     /// A reader that has died is replaced once.
@@ -92,12 +97,19 @@ impl Repository {
     }
 
     pub(crate) fn read_commit(&self, id: &CommitId) -> Result<Commit> {
+        if let Some(known) = lock(&self.0.objects.commits).get(id) {
+            return Ok(known.clone());
+        }
         let object = self.read_object(id.as_str())?;
         let text = String::from_utf8_lossy(&object);
         let mut lines = text.lines();
         let tree = lines.next().and_then(|line| line.strip_prefix("tree "));
         let tree = TreeId::new(tree.ok_or_else(|| Error::NoSuchObject { id: id.to_string() })?);
         let parents = lines.map_while(|line| line.strip_prefix("parent ")).map(CommitId::new).collect();
-        Ok(Commit { tree, parents })
+        let mut commits = lock(&self.0.objects.commits);
+        if commits.len() >= COMMITS_REMEMBERED {
+            commits.clear();
+        }
+        Ok(commits.entry(id.clone()).or_insert(Commit { tree, parents }).clone())
     }
 }

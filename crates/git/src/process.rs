@@ -144,8 +144,13 @@ impl Session {
     }
 
     pub fn ask(&mut self, question: &str) -> io::Result<String> {
-        let (stdin, stdout) = self.pipes.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        let (stdin, _) = self.pipes.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         stdin.write_all(format!("{question}\n").as_bytes())?;
+        self.hear()
+    }
+
+    pub fn hear(&mut self) -> io::Result<String> {
+        let (_, stdout) = self.pipes.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         let mut answer = String::new();
         stdout.read_line(&mut answer)?;
         answer.pop().map(|_| answer).ok_or_else(|| io::ErrorKind::UnexpectedEof.into())

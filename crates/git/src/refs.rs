@@ -1,10 +1,16 @@
 //! Branches. They only ever move by compare-and-swap.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use maestro_rules::{CommitId, TreeId};
 
+use crate::command::patiently;
+use crate::repository::lock;
 use crate::{Error, Repository, Result};
+
+/// A git reads the clock and its settings once, and dates every reflog entry by that.
+const WRITER_LIFE: Duration = Duration::from_secs(1);
 
 /// Where every branch, tag and remote-tracking ref points, by full name.
 pub type Refs = BTreeMap<String, String>;
@@ -98,15 +104,31 @@ impl Repository {
         if tip.as_ref() != old || old == new {
             return Ok(tip.as_ref() == new);
         }
-        let update = self.git("update-ref --no-deref -m maestro");
-        let update = match new {
-            Some(new) => update.arg(full_name(branch)?).arg(new.as_str()),
-            None => update.arg("-d").arg(full_name(branch)?),
+        let name = full_name(branch)?;
+        let instruction = match (old, new) {
+            (Some(old), Some(new)) => format!("update {name} {new} {old}"),
+            (None, Some(new)) => format!("create {name} {new}"),
+            (Some(old), None) => format!("delete {name} {old}"),
+            (None, None) => return Ok(true),
         };
-        let Err(error) = update.arg(old.map_or("", CommitId::as_str)).run() else { return Ok(true) };
+        let Err(error) = patiently(|| self.update_ref(&instruction)) else { return Ok(true) };
         match self.tip(branch)? {
             tip if tip.as_ref() == old => Err(error),
             tip => Ok(tip.as_ref() == new),
         }
+    }
+
+    /// One git does a whole burst of these, each in a transaction of its own. It ends at its first failure.
+    fn update_ref(&self, instruction: &str) -> Result<()> {
+        let command = self.git("update-ref --no-deref -m maestro --stdin");
+        let mut kept = lock(&self.0.ref_writer);
+        let (mut session, since) = match kept.take().filter(|(_, since)| since.elapsed() < WRITER_LIFE) {
+            Some(fresh) => fresh,
+            None => (command.session()?, Instant::now()),
+        };
+        let asked = session.ask(&format!("start\n{instruction}\ncommit")).and_then(|_| session.hear());
+        asked.map_err(|_| command.failure(&session.complaint()))?;
+        *kept = Some((session, since));
+        Ok(())
     }
 }

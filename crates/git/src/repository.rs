@@ -14,6 +14,7 @@ use crate::config::Config;
 use crate::error::At;
 use crate::files::{children, fingerprint};
 use crate::objects::Objects;
+use crate::process::Session;
 use crate::refs::check_branch_name;
 use crate::{Error, Git, Result};
 
@@ -40,6 +41,8 @@ pub(crate) struct Shared {
     /// For refs and objects.
     pub command: Command,
     pub objects: Objects,
+    /// A running `update-ref`, and since when.
+    pub ref_writer: Mutex<Option<(Session, Instant)>>,
     pub config: Mutex<Option<Arc<Config>>>,
 }
 
@@ -61,8 +64,17 @@ impl Git {
         let guarded = self.command.clone().guarded().watching(watch.clone());
         let command = guarded.clone().inside(&watch.root).env("GIT_DIR", &watch.git_dir);
         let (git, objects, config) = (self.clone(), Objects::new(&command), Mutex::default());
-        let repository =
-            Repository(Arc::new(Shared { git, version, options, watch, guarded, command, objects, config }));
+        let repository = Repository(Arc::new(Shared {
+            git,
+            version,
+            options,
+            watch,
+            guarded,
+            command,
+            objects,
+            ref_writer: Mutex::default(),
+            config,
+        }));
         repository.own_folder()?;
         let running = &repository.0.watch.running;
         File::options().append(true).create(true).open(running).at(running)?;

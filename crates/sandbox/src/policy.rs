@@ -31,20 +31,23 @@ pub struct Policy {
 impl Policy {
     /// The same policy with links followed, since both backends judge a file by where it really is.
     pub(crate) fn resolved(&self) -> Self {
-        let open: Vec<PathBuf> = self.writable.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let grants = |paths: &[PathBuf]| -> Vec<PathBuf> {
-            let honest = |path: &PathBuf| {
-                path.canonicalize().ok().filter(|real| real == path || !through_plantable_link(path, &open))
-            };
-            paths.iter().filter_map(honest).collect()
+        let located = |paths: &[PathBuf]| -> Vec<(PathBuf, PathBuf)> {
+            paths.iter().filter_map(|path| Some((path.clone(), path.canonicalize().ok()?))).collect()
         };
-        let readable = grants(&self.readable);
+        let writable = located(&self.writable);
+        let open: Vec<PathBuf> = writable.iter().map(|(_, real)| real.clone()).collect();
+        let grants = |paths: Vec<(PathBuf, PathBuf)>| -> Vec<PathBuf> {
+            let honest =
+                paths.into_iter().filter(|(path, real)| real == path || !through_plantable_link(path, &open));
+            honest.map(|(_, real)| real).collect()
+        };
+        let readable = grants(located(&self.readable));
         let hidden = self.hidden.iter().filter_map(|path| path.canonicalize().ok());
         let mut protected: Vec<PathBuf> =
             self.protected.iter().flat_map(|path| [location(path), real_path(path)]).collect();
         protected.dedup();
         Self {
-            writable: grants(&self.writable),
+            writable: grants(writable),
             protected,
             hidden: hidden.filter(|path| !readable.contains(path)).collect(),
             readable,

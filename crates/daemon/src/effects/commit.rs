@@ -1,10 +1,13 @@
 //! Committing what a run left, and reading the change.
 
+use std::io::Read;
+
 use maestro_gates::{Change, ChangedFile, FileStatus, MergedFile};
 use maestro_git::{FileChange, Repository};
 use maestro_rules::{CommitId, Committed, Conflict, Flag, Gate, GateOutcome, Outcome, SlotId, Task, message};
 use maestro_text::inert;
 
+use super::excerpts::{CONTEXT_LINES, Excerpt};
 use super::{Doing, text, texts};
 use crate::Result;
 
@@ -40,7 +43,8 @@ impl Doing<'_> {
         let tests = self.settings.commands().filter(|(gate, _)| *gate != Gate::Setup);
         let gate_commands: Vec<String> = tests.map(|(_, command)| command.to_owned()).collect();
         let scope = self.daemon.state().allowed_scope(&task);
-        let mut inspection = diff.inspect(0, |summary, patch| {
+        let mut inspection = diff.inspect(CONTEXT_LINES, |summary, patch| {
+            let excerpt = Excerpt::read(&summary, patch)?;
             let change = Change {
                 files: &summary.files.iter().map(changed_file).collect::<Vec<_>>(),
                 nested_repositories: &texts(&committed.nested),
@@ -48,7 +52,9 @@ impl Doing<'_> {
                 max_diff_lines: self.settings.max_diff_lines,
                 gate_commands: &gate_commands,
             };
-            maestro_gates::inspect(&change, patch)
+            let inspection = maestro_gates::inspect(&change, excerpt.start.as_slice().chain(patch))?;
+            self.daemon.excerpts.keep(diff.base(), &head, excerpt);
+            Ok(inspection)
         })?;
         inspection.gates.extend(self.module_gates(&task, &diff, &head)?);
         for submodule in &committed.edited_submodules {

@@ -30,10 +30,6 @@ impl Doing<'_> {
                 built.held.push(entry.task);
                 continue;
             }
-            if repository.is_ancestor(&entry.head, &built.base)? {
-                built.contained.push(entry.task);
-                continue;
-            }
             let task = self.daemon.state().task(entry.task).clone();
             let change = match self.transplant(&task, &entry.head, &built.base)? {
                 None => entry.head.clone(),
@@ -44,14 +40,10 @@ impl Doing<'_> {
                 }
             };
             let message = merge_message(&task, &self.settings);
-            let onto = built.links.last().map_or(&built.base, |link| &link.commit);
+            let (onto, onto_tree) =
+                built.links.last().map_or((&built.base, &built.base_tree), |link| (&link.commit, &link.tree));
             match repository.merge(onto, &change, &message)? {
-                // As after a code host has squashed an exported branch. An empty merge would fork the target from it.
-                Merge::Merged { tree, .. }
-                    if *onto == built.base
-                        && tree == built.base_tree
-                        && self.came_from_elsewhere(entry.task, onto) =>
-                {
+                Merge::Merged { tree, .. } if tree == *onto_tree && self.is_contained(entry, &built)? => {
                     built.contained.push(entry.task);
                 }
                 Merge::Merged { commit, tree } => {
@@ -66,11 +58,16 @@ impl Doing<'_> {
         Ok(Outcome::Built(built))
     }
 
-    /// For a task whose merge changes nothing: whether that is because of a tip that Maestro did not make.
-    fn came_from_elsewhere(&self, task: TaskId, tip: &CommitId) -> bool {
+    /// For a task whose merge changes nothing: whether it came to the target by hand, or as a code host squashes an
+    /// exported branch. An empty merge would then fork the target from the host's.
+    fn is_contained(&self, entry: &Entry, built: &Built) -> Result<bool> {
+        if self.repository()?.is_ancestor(&entry.head, &built.base)? {
+            return Ok(true);
+        }
         let state = self.daemon.state();
-        let is_ours = state.tasks_of(self.effect.project).any(|task| task.landed.as_ref() == Some(tip));
-        !is_ours && state.task(task).remediates().is_none()
+        let is_ours =
+            state.tasks_of(self.effect.project).any(|task| task.landed.as_ref() == Some(&built.base));
+        Ok(built.links.is_empty() && !is_ours && state.task(entry.task).remediates().is_none())
     }
 
     pub(super) fn swap(&self, base: &CommitId, links: &[Link]) -> Result<Outcome> {

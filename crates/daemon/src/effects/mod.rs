@@ -2,6 +2,7 @@
 
 mod command;
 mod commit;
+mod excerpts;
 mod forge;
 mod job;
 mod landing;
@@ -20,6 +21,7 @@ use std::time::Duration;
 use maestro_git::{Repository, Slot};
 use maestro_rules::{Effect, Message, Outcome, Settings, SlotId, Task, Work, message};
 
+pub(crate) use excerpts::Excerpts;
 pub(crate) use forge::prompt_file;
 pub(crate) use job::environment;
 

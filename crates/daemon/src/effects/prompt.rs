@@ -1,18 +1,16 @@
 //! Gathers what a run's prompt is made from.
 
-use std::io::Read;
 use std::path::Path;
 
 use maestro_agents::Agent;
-use maestro_git::{Diff, Patch, Repository, Summary};
+use maestro_git::Repository;
 use maestro_prompts::{
-    Assignment, Conflict, Context, Failure, GateCommand, MAX_DIFF_BYTES, Memory, Parent, Sibling, Submission,
-    SubmittedFile,
+    Assignment, Conflict, Context, Failure, GateCommand, Memory, Parent, Sibling, Submission,
 };
 use maestro_rules::{Attempt, Detail, Feedback, Kind, RunOrder, Setback, Step, Task, TaskId, message};
 use maestro_text::{Language, saved_text};
 
-use super::commit::changed_file;
+use super::excerpts::Excerpt;
 use super::{Doing, text};
 use crate::{Error, Result};
 
@@ -70,7 +68,14 @@ impl Doing<'_> {
             repository_instructions: instructions(&repository, agent)?,
             previous_plan: detail.plan.clone(),
             conflict: if shows_conflict { self.conflict(task, order.step)? } else { None },
-            submission: submitted.map(|attempt| submission(&repository, attempt, detail)).transpose()?,
+            submission: submitted
+                .map(|attempt| {
+                    self.daemon
+                        .excerpts
+                        .of(&repository, attempt)
+                        .map(|excerpt| submission(&excerpt, attempt, detail))
+                })
+                .transpose()?,
             language: self.daemon.language(settings).for_agents().map(str::to_owned),
             ..Context::new(assignment, &settings.target)
         })
@@ -175,53 +180,17 @@ fn instructions(repository: &Repository, agent: &Agent) -> Result<String> {
     Ok(texts.join("\n\n"))
 }
 
-/// The start of the patch. Where it does not all fit, lock files and generated files come last.
-fn reviewed_diff(diff: &Diff) -> Result<(Summary, Vec<u8>)> {
-    const CONTEXT_LINES: u32 = 3;
-    /// Their names must fit on a command line.
-    const MOST_FILES_ORDERED: usize = 1000;
-    let room = |shown: &[u8]| (MAX_DIFF_BYTES + 1 - shown.len()) as u64;
-    let mut shown = Vec::new();
-    let summary = diff.inspect(CONTEXT_LINES, |summary, patch| {
-        patch.take(room(&shown)).read_to_end(&mut shown).map(|_| summary)
-    })?;
-    let (written, rest): (Vec<_>, Vec<_>) =
-        summary.files.iter().partition(|file| changed_file(file).is_written());
-    if room(&shown) == 0
-        && !written.is_empty()
-        && !rest.is_empty()
-        && summary.files.len() <= MOST_FILES_ORDERED
-    {
-        shown.clear();
-        for part in [written, rest] {
-            let files: Vec<_> =
-                part.into_iter().flat_map(|file| file.old_path.iter().chain([&file.path])).cloned().collect();
-            diff.patch(
-                Patch { files: &files, context: CONTEXT_LINES, most_bytes: room(&shown) },
-                &mut shown,
-            )?;
-        }
-    }
-    Ok((summary, shown))
-}
-
-fn submission(repository: &Repository, attempt: &Attempt, detail: &Detail) -> Result<Submission> {
-    let (summary, diff) = reviewed_diff(&repository.diff(&attempt.base, &attempt.commit)?)?;
+fn submission(excerpt: &Excerpt, attempt: &Attempt, detail: &Detail) -> Submission {
     let earlier = match &detail.setback {
         Some(Setback::Reviews(rejections)) => &rejections[..],
         _ => &[],
     };
-    let file = |file: &maestro_git::FileChange| SubmittedFile {
-        path: text(&file.path),
-        added: file.added,
-        removed: file.removed,
-    };
-    Ok(Submission {
+    Submission {
         report: attempt.report.clone(),
         gates: attempt.gates.clone(),
         flags: attempt.flags.clone(),
         earlier_findings: earlier.iter().flat_map(|by| by.review.findings.clone()).collect(),
-        files: summary.files.iter().map(file).collect(),
-        diff: String::from_utf8_lossy(&diff).into_owned(),
-    })
+        files: excerpt.files.clone(),
+        diff: String::from_utf8_lossy(&excerpt.start).into_owned(),
+    }
 }

@@ -1,7 +1,9 @@
 //! Readying a worktree for a task, and taking it back.
 
 use maestro_git::{OnConflict, Position, Saved, Slot, Synced};
-use maestro_rules::{Argument, CommitId, Conflict, Outcome, Prepared, Resolution, SlotId, Syncing, message};
+use maestro_rules::{
+    Approver, Argument, CommitId, Conflict, Outcome, Prepared, Resolution, SlotId, Syncing, message,
+};
 
 use super::{Doing, text, texts};
 use crate::Result;
@@ -73,9 +75,13 @@ impl Doing<'_> {
     }
 
     pub(super) fn release(&self, slot: SlotId, drop_empty_branch: bool) -> Result<Outcome> {
-        self.tell_saved(&self.slot(slot)?.release()?);
-        let repository = self.repository()?;
-        if let Some(branch) = self.task()?.branch.filter(|_| drop_empty_branch)
+        let (task, repository, slot) = (self.task()?, self.repository()?, self.slot(slot)?);
+        // The gates have just left it clean, and no person has had a turn. Its next user looks again in any case.
+        if task.detail.attempt.is_some_and(|attempt| attempt.approved_by == Some(Approver::Settings)) {
+            return Ok(slot.detach().map(|()| Outcome::Done)?);
+        }
+        self.tell_saved(&slot.release()?);
+        if let Some(branch) = task.branch.filter(|_| drop_empty_branch)
             && let Some(tip) = repository.tip(&branch)?
             && repository.is_ancestor(&tip, &repository.target_tip()?)?
         {

@@ -84,6 +84,16 @@ impl Slot {
         Ok(Acquired { head, saved: worktree.saved })
     }
 
+    /// Lets go of the branch without reading the files. Acquiring or removing the slot saves what is uncommitted.
+    pub fn detach(&self) -> Result<()> {
+        let Some(mut worktree) = self.attach()?.filter(|worktree| worktree.state.branch.is_some()) else {
+            return self.release().map(drop);
+        };
+        let (_, head) = worktree.rejoin_branch()?;
+        self.set_head(None, &head)?;
+        worktree.record(|state| (state.branch, state.head) = (None, head.clone()))
+    }
+
     /// Saves and clears what is uncommitted, and lets go of the branch.
     pub fn release(&self) -> Result<Saved> {
         let Some(mut worktree) = self.attach()? else {
