@@ -7,8 +7,8 @@ use maestro_rules::CommitId;
 use crate::command::{fields, records, text};
 use crate::{Error, Repository, Result};
 
-/// Reading this many commits still costs less than starting a process.
-const NEARBY: usize = 6;
+/// Reading this many commits, most of them remembered, still costs less than starting a process.
+const NEARBY: usize = 24;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogEntry {
