@@ -48,6 +48,9 @@ fn render(overview: &Overview, project: &ProjectView) -> String {
         (say!("heading.waiting"), &overview.waiting),
     ];
     let mut sections = vec![lines(heading)];
+    sections.extend(
+        project.forge_pause.iter().map(|pause| section(say!("forge_line.name"), &with_hint(&pause.message))),
+    );
     for (title, tasks) in groups {
         let mut tasks: Vec<_> = tasks.iter().filter(|task| task.project == project.id).collect();
         tasks.sort_by_key(|task| !(task.status.awaits_approval() || task.status == Status::NeedsAttention));

@@ -18,6 +18,8 @@ pub struct ProjectView {
     pub settings: Settings,
     pub paused_agents: Vec<PausedAgent>,
     pub queue: QueueView,
+    /// What its forge needs from a person, if anything.
+    pub forge_pause: Option<maestro_rules::forge::ForgePause>,
     /// `null` if no run has reported a cost today.
     pub cost_today_usd: Option<f64>,
     /// The newest event so far. Follow events after it to miss nothing.

@@ -71,6 +71,11 @@ impl Folder {
         maestro_git::replace_beneath(&self.0, Path::new(file), text).map_err(|error| error.message())
     }
 
+    pub fn remove(&self, file: &str) -> Result<(), Message> {
+        self.metadata(file)?
+            .map_or(Ok(()), |_| fs::remove_file(self.0.join(file)).map_err(self.failure(file)))
+    }
+
     /// Moves a file to a name that nothing has, and returns that.
     pub(crate) fn set_aside(&self, file: &str) -> Result<String, Message> {
         let mut names = (1..).map(|number: u32| format!("{file}.set-aside-{number}"));

@@ -3,6 +3,7 @@ mod questions;
 
 use std::env;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use maestro_api::{
     Caller, Client, ContinueParams, ForgeView, OpenForgeParams, OpenedForge, StartForgeParams,
 };
@@ -27,7 +28,7 @@ pub struct Args {
     idea: Option<String>,
     /// `hands-off` fixes must-fix findings, `normal` gives suggestions one revision too, and `strict` also pauses at
     /// every verdict
-    #[arg(long, default_value_t, value_name = "hands-off|normal|strict")]
+    #[arg(long, default_value_t, value_parser = depths())]
     depth: Depth,
     /// How large a solution you want, such as "a weekend script"
     #[arg(long, value_name = "TEXT")]
@@ -44,7 +45,11 @@ enum Action {
     /// In a folder that has a forge's files and no record here, it takes that forge up.
     Continue(ContinueArgs),
     /// Show the phase, the modules and the timeline
-    Status,
+    Status {
+        /// Watch until the next pause, and show its document, without answering it
+        #[arg(short, long)]
+        follow: bool,
+    },
     /// Propose improvements from the product's logs, the reviews and the costs
     Analyze(analyze::Args),
     /// Give the forge up, so that another idea can start; what has landed stays
@@ -64,10 +69,20 @@ pub struct ContinueArgs {
     accept_debt: bool,
 }
 
+fn depths() -> impl TypedValueParser<Value = Depth> {
+    let names = [("hands-off", "无脑"), ("normal", "简单"), ("strict", "严格")];
+    PossibleValuesParser::new(names.map(|(name, alias)| PossibleValue::new(name).alias(alias)))
+        .try_map(|name| name.parse::<Depth>())
+}
+
 pub fn run(context: &Context, args: Args) -> Result {
     match args.action {
         Some(Action::Continue(args)) => go_on(context, args),
-        Some(Action::Status) => status(context),
+        Some(Action::Status { follow: false }) => status(context),
+        Some(Action::Status { follow: true }) => {
+            let opened = open(context, false)?;
+            follow(context, opened.forge.project, opened.last_event)
+        }
         Some(Action::Analyze(args)) => analyze::run(context, args),
         Some(Action::Abandon) => {
             let view = context.client()?.abandon_forge(open(context, false)?.forge.project)?;
@@ -99,9 +114,10 @@ pub fn go_on(context: &Context, args: ContinueArgs) -> Result {
     };
     let OpenedForge { forge, is_adopted, last_event, .. } = open(context, true)?;
     let has_more_to_say = args.feedback.is_some() || decision != Decision::Continue;
-    // A pause that an adopted forge has reached by now is one that nobody has seen.
-    if !is_adopted || has_more_to_say {
-        let params = ContinueParams { decision, feedback: args.feedback, revision: None };
+    // A pause that was reached after the command was given is one that nobody has seen.
+    let revision = forge.pause.filter(|_| !is_adopted).map(|pause| pause.revision);
+    if revision.is_some() || has_more_to_say {
+        let params = ContinueParams { decision, feedback: args.feedback, revision };
         context.client()?.continue_forge(forge.project, &params)?;
     }
     follow(context, forge.project, last_event)

@@ -32,6 +32,9 @@ fn an_idea_in_an_empty_folder_becomes_a_tested_product() {
         assert_contains(&shown, part);
     }
     assert_eq!(rig.on_main("docs/features.md"), None);
+    assert_contains(&rig.ok(&[]), "docs/features.md awaits your confirmation");
+    rig.pauses(&["wait"]);
+    assert_contains(&rig.pauses(&["forge", "status", "--follow"]), "- Split a bill");
     let before = rig.doc("forge-state.json");
     assert_contains(&rig.refused(&["forge", "another idea"]), "already running (current phase: design)");
     assert_eq!(rig.doc("forge-state.json"), before);

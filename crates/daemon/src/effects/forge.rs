@@ -133,6 +133,14 @@ impl Doing<'_> {
         Ok(Some(briefing))
     }
 
+    /// The worktree goes back to the pool, where the brief would mislead the next task's agent. It is ignored, so one
+    /// that cannot be removed does no other harm.
+    pub(super) fn withdraw_brief(&self, order: &RunOrder, task: &Task) {
+        if task.forge_step().is_some() {
+            let _ = Folder::at(self.worktree(order.slot)).remove(BRIEF);
+        }
+    }
+
     fn user_profile(&self) -> Result<Option<String>> {
         let Some(file) =
             self.daemon.env.get("HOME").map(|home| Path::new(home).join(".forge/user-profile.json"))

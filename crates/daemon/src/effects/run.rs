@@ -75,6 +75,7 @@ impl Doing<'_> {
         {
             *failure = AgentFailure::new(FailureKind::WorkerLost, Language::English.say(&full.message));
         }
+        self.withdraw_brief(order, &task);
         end.moved_refs = self.moved_refs()?;
         if self.settings.sandbox == Switch::Off {
             if let Some(head) = task.head.as_ref().filter(|_| order.step.role() == Role::Reviewer) {

@@ -5,26 +5,19 @@ use std::collections::BTreeMap;
 use maestro_agents::AgentKind;
 use maestro_api::{Analysis, AnalyzeParams, ForgeReview, ForgeView, ModuleView};
 use maestro_rules::forge::{Forge, PauseKind, Reviewed, Search};
-use maestro_rules::{NamedSpending, Outlook, ProjectId, Spending, State, Task, TaskId, Usage};
+use maestro_rules::{Message, NamedSpending, Outlook, ProjectId, Spending, State, Task, TaskId, Usage};
 use maestro_text::Language;
 
 use crate::daemon::now;
 use crate::effects::{prompt_file, text};
+use crate::live::Glance;
 use crate::{Daemon, Result};
 
 impl Daemon {
     pub fn forge_view(&self, id: ProjectId) -> Result<ForgeView> {
         let (glance, state) = (self.live.glance(), self.state());
         let forge = state.find_forge(id)?.clone();
-        let stall_of = |task: &Task| glance.stall(task).filter(|stall| stall.needs_person);
-        let (mut outlook, mut waiting) = state.forge_outlook(&forge, now(), |task| stall_of(task).is_some());
-        let live_stall = forge.live_tasks().into_iter().find_map(|task| stall_of(state.task(task)));
-        if let Some(stall) =
-            glance.project_stall(id).filter(|stall| stall.needs_person && state.is_filing(id))
-        {
-            (outlook, waiting) = (Outlook::NeedsPerson, Some(stall.cause.clone()));
-        }
-        let waiting = waiting.or(live_stall.map(|stall| stall.cause.clone()));
+        let (outlook, waiting) = self.forge_outlook(&state, &forge, &glance);
         let (pause, mut spent) = (state.forge_pause(&forge), Usage::default());
         paid_tasks(&state, &forge).for_each(|task| spent += state.task(task).spent);
         drop(state);
@@ -71,6 +64,23 @@ impl Daemon {
             tasks: forge.tasks.clone(),
             live_tasks: forge.live_tasks(),
         })
+    }
+
+    /// The rules' outlook, and what holds up work that they take to be under way.
+    pub(crate) fn forge_outlook(
+        &self,
+        state: &State,
+        forge: &Forge,
+        glance: &Glance,
+    ) -> (Outlook, Option<Message>) {
+        let filing = glance.project_stall(forge.project).filter(|_| state.is_filing(forge.project));
+        if let Some(stall) = filing.filter(|stall| stall.needs_person) {
+            return (Outlook::NeedsPerson, Some(stall.cause.clone()));
+        }
+        let stall_of = |task: &Task| glance.stall(task).filter(|stall| stall.needs_person);
+        let (outlook, waiting) = state.forge_outlook(forge, now(), |task| stall_of(task).is_some());
+        let stall = forge.live_tasks().into_iter().find_map(|task| stall_of(state.task(task)));
+        (outlook, waiting.or(stall.map(|stall| stall.cause.clone())))
     }
 
     /// `None` while its files are being written, unless that is held up.

@@ -41,6 +41,7 @@ impl Daemon {
                     .map(|link| link.task)
                     .collect(),
             },
+            forge_pause: state.forge(id).and_then(|forge| state.forge_pause(forge)),
             cost_today_usd: (project.spend.day == state.day(now())).then_some(project.spend.usd),
             last_event,
         })

@@ -126,7 +126,11 @@ impl Daemon {
             let is_in_line = task.stage.is_none() && task.status != maestro_rules::Status::Landing;
             glance.stall(task).is_some_and(|stall| stall.needs_person) || is_in_line && pool_is_stuck
         };
-        let outlook = Survey::new(&state, project, now()).outlook(ids, is_stalled);
+        let of_tasks = Survey::new(&state, project, now()).outlook(ids, is_stalled);
+        // A forge has no task at its pauses, or while its documents are committed.
+        let forge = state.forge(project).filter(|_| ids.is_empty());
+        let of_forge = forge.map(|forge| self.forge_outlook(&state, forge, &glance).0);
+        let outlook = of_forge.map_or(of_tasks, |of_forge| of_forge.max(of_tasks));
         let unfinished = state.unfinished(project).filter(|task| ids.is_empty() || ids.contains(&task.id));
         (at_last || outlook != Outlook::Moving)
             .then(|| WaitResponse { outlook, unfinished: self.summaries(&state, unfinished) })

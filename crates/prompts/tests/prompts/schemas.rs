@@ -1,4 +1,5 @@
 use maestro_prompts::{parse, schema};
+use maestro_rules::Step::*;
 use serde_json::{Value, json};
 
 use crate::STEPS;
@@ -28,7 +29,9 @@ fn sparsest_value(schema: &Value) -> Value {
 
 #[test]
 fn every_schema_is_strict_and_what_it_allows_is_read() {
-    for step in STEPS {
+    let of_forge =
+        [Clarify, Design, ArchitectureReview, Breakdown, TaskReview, Implement, ModuleReview, SystemReview];
+    for step in STEPS.into_iter().chain(of_forge) {
         assert_eq!(schema(step).is_none(), step.writes());
         let Some(schema) = schema(step) else { continue };
         let answer = sparsest_value(&serde_json::from_str(&schema).unwrap()).to_string();

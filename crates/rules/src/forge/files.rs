@@ -125,6 +125,7 @@ impl Forge {
     /// One that exists, or that the current step is to write and a person may write in its place.
     pub fn takes_edits_to(&self, document: Document) -> bool {
         match document {
+            _ if self.ended_at.is_some() => false,
             Document::Features => true,
             Document::Architecture => self.design.is_some() || self.position == Position::Design,
             Document::Tasks => !self.modules.is_empty() || self.position == Position::Breakdown,

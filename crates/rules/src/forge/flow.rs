@@ -148,6 +148,11 @@ impl Turn<'_> {
                 self.forge_mut(id).move_and_commit(Position::SystemReview);
             }
             Position::Modules => self.tend_modules(id),
+            // A person added work after the last review.
+            Position::Closing if !forge.all_modules_passed() => {
+                self.forge_mut(id).position = Position::Modules;
+                self.tend_modules(id);
+            }
             Position::Closing => {
                 let forge = self.forge_mut(id);
                 (forge.position, forge.ended_at) = (Position::Done, Some(now));

@@ -23,7 +23,8 @@ pub enum Until {
     Tasks(Vec<TaskId>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+/// Of two, the greater is the outlook for both together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Outlook {
     /// All are done or cancelled.
