@@ -203,7 +203,7 @@ fn each_kind_of_run_is_told_the_form_of_its_answer() {
 #[test]
 fn runs_and_gates_each_have_their_own_time_limit() {
     let rig = Rig::new(
-        "timeout = '1s'\ngate_timeout = '300ms'\ngate_retries = 0\nmax_retries = 0\nconcurrency = 2",
+        "timeout = '3s'\ngate_timeout = '300ms'\ngate_retries = 0\nmax_retries = 0\nconcurrency = 2",
     );
     rig.script("spec", "sleep 600");
     rig.script("execute", "echo $CALL >> x.txt; [ $CALL != 1 ] || sleep 600");

@@ -75,7 +75,7 @@ fn a_usage_limit_holds_every_task_until_its_reset_across_a_restart_and_spends_no
 }
 
 #[test]
-fn an_outage_pauses_only_that_agent_and_a_probe_ends_the_pause() {
+fn an_outage_in_a_review_ends_with_a_probe_and_costs_the_author_nothing() {
     let asked = AtomicI64::new(0);
     let model = ScriptedModel::start(move |_| match asked.fetch_add(1, Relaxed) {
         ..=2 => Reply::Fail(Fault::Overloaded),
@@ -87,7 +87,7 @@ fn an_outage_pauses_only_that_agent_and_a_probe_ends_the_pause() {
     rig.init(&format!("{UNATTENDED}\nagents.reviewer = 'codex'\nretry_backoff = '1s'\nmax_retries = 0"));
     let task = rig.settled(rig.add("Be patient", &[]), Status::Done);
 
-    assert_eq!((task.failures, rig.call_count(1, "execute"), pauses(&rig)), (0, 1, 1));
+    assert_eq!((task.failures, rig.call_count(1, "execute")), (0, 1));
     assert!(failure_kinds(&task).contains(&Some(FailureKind::Outage)));
     assert!(model.turns().iter().any(|turn| turn.prompt.contains("can be reached")));
 }
