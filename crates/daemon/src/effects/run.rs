@@ -77,11 +77,11 @@ impl Doing<'_> {
         }
         self.withdraw_brief(order, &task);
         end.moved_refs = self.moved_refs()?;
-        if self.settings.sandbox == Switch::Off {
-            if let Some(head) = task.head.as_ref().filter(|_| order.step.role() == Role::Reviewer) {
-                let _one_at_a_time = lock(&REWINDING);
-                self.tell_saved(&self.slot(order.slot)?.rewind(head)?);
-            }
+        if self.settings.sandbox == Switch::Off
+            && let Some(head) = task.head.as_ref().filter(|_| order.step.role() == Role::Reviewer)
+        {
+            let _one_at_a_time = lock(&REWINDING);
+            self.tell_saved(&self.slot(order.slot)?.rewind(head)?);
         }
         Ok(Outcome::Ran(Box::new(end)))
     }
