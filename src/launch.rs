@@ -12,6 +12,7 @@ use maestro_rules::{Message, message};
 use serde::{Deserialize, Serialize};
 
 use crate::output;
+use crate::service::Service;
 
 /// How long a daemon that another process started may take to listen, or to leave.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -49,12 +50,12 @@ pub fn ensure(home: &Home) -> Result<DaemonInfo, Message> {
     if settled(home)?.is_some_and(|daemon| !is_current(&daemon)) {
         stop_listening(home, false)?;
     }
-    start(home, |_| {})
+    start_as_installed(home)
 }
 
 /// For a command whose daemon went away. It takes any build, so that two builds never replace each other in turns.
 pub fn revive(home: &Home) -> Result<DaemonInfo, Message> {
-    take_turn(home).and_then(|_turn| start(home, |_| {}))
+    take_turn(home).and_then(|_turn| start_as_installed(home))
 }
 
 /// As [`revive`], except that a daemon that was stopped on purpose is waited for.
@@ -111,6 +112,18 @@ pub fn settled(home: &Home) -> Result<Option<DaemonInfo>, Message> {
     Err(message!("launch.stuck", lock = home.daemon_lock().display(), log = home.daemon_log().display()))
 }
 
+/// Through the service, if there is one. If that brings no daemon, starting one directly does, or says why not.
+fn start_as_installed(home: &Home) -> Result<DaemonInfo, Message> {
+    const SERVICE_START_TIME: Duration = Duration::from_secs(5);
+    if settled(home)?.is_none() && Service::starts(home) {
+        let deadline = Instant::now() + SERVICE_START_TIME;
+        while settled(home)?.is_none() && Instant::now() < deadline {
+            thread::sleep(LOOK_AGAIN);
+        }
+    }
+    start(home, |_| {})
+}
+
 /// Starts a daemon unless one runs. `adjust` may change its environment.
 pub fn start(home: &Home, adjust: impl Fn(&mut Command)) -> Result<DaemonInfo, Message> {
     loop {
@@ -165,11 +178,11 @@ fn take_turn(home: &Home) -> Result<File, Message> {
     take().map_err(|cause| unusable(home, cause))
 }
 
-fn make_state_folder(home: &Home) -> io::Result<()> {
+pub fn make_state_folder(home: &Home) -> io::Result<()> {
     fs::create_dir_all(home.path())?;
     DirBuilder::new().recursive(true).mode(0o700).create(home.state())
 }
 
-fn unusable(home: &Home, cause: io::Error) -> Message {
+pub fn unusable(home: &Home, cause: io::Error) -> Message {
     message!("launch.home_unusable", home = home.path().display(), cause = cause)
 }

@@ -15,6 +15,7 @@ mod launch;
 mod output;
 mod pager;
 mod render;
+mod service;
 
 use std::env;
 use std::process::ExitCode;

@@ -23,6 +23,9 @@ pub enum Action {
         /// Leave the caller's session, and tell it on stdout when the daemon listens
         #[arg(long, hide = true)]
         detached: bool,
+        /// Take the place of a daemon that is running; its jobs carry on
+        #[arg(long, conflicts_with = "detached")]
+        take_over: bool,
     },
     /// Print its pid, address and token file; exit 1 if it is not running
     Status,
@@ -42,14 +45,15 @@ pub fn run(context: &Context, action: Action) -> Result {
             launch::stop(&home, false)?;
             context.answer(&launch::ensure(&home)?, render)
         }
-        Action::Run { detached: true } => run_detached(&home),
-        Action::Run { detached: false } => {
+        Action::Run { detached: true, .. } => run_detached(&home),
+        Action::Run { detached: false, take_over } => loop {
             match serve(&home, |daemon| drop(context.answer(daemon, render))) {
-                Ok(()) => Ok(Exit::Done),
-                Err(ServeError::AlreadyRunning) => Err(message!("launch.already_running").into()),
-                Err(ServeError::Failed(cause)) => Err(cause.into()),
+                Ok(()) => break Ok(Exit::Done),
+                Err(ServeError::AlreadyRunning) if take_over => drop(launch::stop(&home, false)?),
+                Err(ServeError::AlreadyRunning) => break Err(message!("launch.already_running").into()),
+                Err(ServeError::Failed(cause)) => break Err(cause.into()),
             }
-        }
+        },
         Action::Status => context.answer(&launch::settled(&home)?.ok_or_else(launch::not_running)?, render),
         Action::Stop { kill } => {
             // Only a daemon can end the jobs that an earlier one left running.

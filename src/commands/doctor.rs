@@ -1,4 +1,4 @@
-use maestro_api::{DoctorQuery, Level};
+use maestro_api::{Diagnosis, DoctorQuery, Level};
 
 use crate::context::Context;
 use crate::exit::{Exit, Result};
@@ -7,7 +7,10 @@ use crate::render::style::lines;
 
 pub fn run(context: &Context) -> Result {
     let project = context.project_if_any()?.map(|project| project.id);
-    let diagnoses = context.client()?.doctor(&DoctorQuery { project })?;
+    answer(context, &context.client()?.doctor(&DoctorQuery { project })?)
+}
+
+pub fn answer(context: &Context, diagnoses: &[Diagnosis]) -> Result {
     context.answer(&diagnoses, |diagnoses| lines(diagnoses.iter().map(diagnosis)))?;
     Ok(if diagnoses.iter().any(|found| found.level == Level::Error) { Exit::Failed } else { Exit::Done })
 }

@@ -19,11 +19,14 @@ mod init;
 mod list;
 mod logs;
 mod man;
+mod mcp;
+mod notify;
 mod overview;
 mod pause;
 mod reject;
 mod retry;
 mod run;
+mod service;
 mod stats;
 mod takeover;
 mod wait;
@@ -118,6 +121,15 @@ pub enum Command {
     /// Control the background process that does the work
     #[command(subcommand)]
     Daemon(daemon::Action),
+    /// Have launchd or systemd start the daemon at login, and again after a crash
+    #[command(subcommand)]
+    Service(service::Action),
+    /// Send a test notification to each receiver in `config.toml`
+    Notify,
+    /// Serve MCP on stdin and stdout, so that a coding agent can add work and ask about it
+    ///
+    /// It cannot approve, waive, confirm or change settings.
+    Mcp,
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Write the man pages
@@ -158,6 +170,9 @@ pub fn run(context: &Context, command: Option<Command>) -> Result {
         Command::Doctor => doctor::run(context),
         Command::Gc(args) => gc::run(context, args),
         Command::Daemon(action) => daemon::run(context, action),
+        Command::Service(action) => service::run(context, action),
+        Command::Notify => notify::run(context),
+        Command::Mcp => mcp::run(context),
         Command::Completions(args) => completions::run(context, args),
         Command::Man(args) => man::run(context, args),
     }

@@ -75,6 +75,10 @@ impl Client {
         self.get(&with_query("/doctor", query)?)
     }
 
+    pub fn test_notifications(&self, query: &LanguageQuery) -> Reply<Vec<Diagnosis>> {
+        self.post(&with_query("/notifications/test", query)?)
+    }
+
     pub fn projects(&self) -> Reply<Vec<ProjectView>> {
         self.get("/projects")
     }

@@ -10,6 +10,7 @@ use maestro_text::{Language, saved_text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::Notifications;
 use crate::fault::{Document, suggestion};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -20,6 +21,8 @@ pub struct Config {
     /// `en` or `zh-CN`, for messages, notifications and what agents write. By default the locale decides.
     #[schemars(with = "Option<String>")]
     pub language: Option<Language>,
+    /// A table that says [where to be told](integrations.md#notifications) that something needs you or is done.
+    pub notifications: Notifications,
     /// Your own agents, each a table with `kind`, `command` and `env`. One named like a built-in agent replaces it.
     #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
     pub agents: IndexMap<String, AgentConfig>,
@@ -56,6 +59,9 @@ impl Config {
         let config: Self = document.read()?;
         for name in config.agents.keys() {
             config.agent(name).map_err(|fault| document.at_key(&["agents", name], fault))?;
+        }
+        if config.notifications.webhook.as_ref().is_some_and(|address| !address.is_valid()) {
+            return Err(document.at_key(&["notifications", "webhook"], message!("notify.bad_address")));
         }
         Ok(config)
     }

@@ -17,6 +17,7 @@ use maestro_worker::{LocalRunner, Runner};
 use crate::effects::Excerpts;
 use crate::engine::{Engine, Request};
 use crate::live::Live;
+use crate::notifications::Failures;
 use crate::ports::Ports;
 use crate::repositories::Repositories;
 use crate::{Error, Result, lock};
@@ -33,6 +34,7 @@ pub struct Daemon {
     pub(crate) repositories: Repositories,
     pub(crate) ports: Ports,
     pub(crate) excerpts: Excerpts,
+    pub(crate) notification_failures: Failures,
     pub(crate) runner: Box<dyn Runner>,
     /// The environment that the daemon was started with.
     pub(crate) env: Env,
@@ -56,10 +58,12 @@ impl Daemon {
             repositories: Repositories::default(),
             ports: Ports::default(),
             excerpts: Excerpts::default(),
+            notification_failures: Failures::default(),
             runner: Box::new(LocalRunner::this_program().map_err(Error::at(Path::new("maestro")))?),
             env: std::env::vars_os().filter_map(text).collect(),
             home,
         });
+        daemon.start_notifying();
         let engine = Engine::new(daemon.clone(), store);
         Ok((daemon, move || drop(thread::spawn(move || engine.run(&inbox)))))
     }

@@ -12,6 +12,7 @@ mod forge;
 mod housekeeping;
 mod language;
 mod live;
+mod notifications;
 mod ports;
 mod projects;
 mod queries;

@@ -28,6 +28,7 @@ pub(crate) fn respond(request: &Value, mut turn: Turn, ask: impl Fn(&Turn) -> Re
         Reply::Write { path, content } => call("write", &json!({"filePath": path, "content": content})),
         Reply::Json(answer) if turn.offers("StructuredOutput") => call("StructuredOutput", &answer),
         Reply::Json(answer) => say(&answer.to_string()),
+        Reply::Call(tool, input) => call(&tool, &input),
         Reply::Text(text) => say(&text),
         Reply::Fail(fault) => return fail(fault, &turn.model),
     };

@@ -23,6 +23,7 @@ pub(crate) fn respond(path: &str, request: &Value, mut turn: Turn, ask: impl Fn(
     let part = match ask(&turn) {
         Reply::Shell(command) => call("run_shell_command", json!({"command": command})),
         Reply::Write { path, content } => call("write_file", json!({"file_path": path, "content": content})),
+        Reply::Call(tool, input) => call(&tool, input),
         Reply::Text(text) => json!({"text": text}),
         Reply::Json(answer) => json!({"text": answer.to_string()}),
         Reply::Fail(fault) => return fail(fault),

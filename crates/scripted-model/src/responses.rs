@@ -28,6 +28,7 @@ pub(crate) fn respond(request: &Value, mut turn: Turn, ask: impl Fn(&Turn) -> Re
         }),
         Reply::Write { path, content } if code_mode => in_code("apply_patch", patch(&path, &content).into()),
         Reply::Write { path, content } => custom_call("apply_patch", &patch(&path, &content)),
+        Reply::Call(tool, input) => in_code(&tool, input),
         Reply::Text(text) => say(&text),
         Reply::Json(answer) => say(&answer.to_string()),
         Reply::Fail(fault) => return fail(fault, &turn.model),

@@ -45,6 +45,8 @@ pub enum Reply {
         path: String,
         content: String,
     },
+    /// Calls a tool by the name that it is offered under, such as one of an MCP server.
+    Call(String, Value),
     /// A final message.
     Text(String),
     /// A final structured answer, given the way the program asked for it.

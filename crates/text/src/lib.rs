@@ -7,7 +7,7 @@ mod saved;
 use jiff::tz::TimeZone;
 use maestro_rules::{Argument, Message, Timestamp};
 
-pub use inert::{inert, inert_line};
+pub use inert::{escape_markup, inert, inert_line};
 pub use language::{Language, locale};
 pub use saved::saved_text;
 

@@ -6,6 +6,7 @@ pub mod programs;
 mod repository;
 pub mod system;
 mod tasks;
+mod user;
 
 use std::collections::BTreeMap;
 use std::fs;

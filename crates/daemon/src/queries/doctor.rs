@@ -50,6 +50,7 @@ impl Daemon {
                 }
             }
         }
+        all.extend(self.diagnose_notifications());
         let logs = self.sweep_logs(true);
         let used =
             message!("doctor.disk", worktrees = worktrees >> 20, logs = (logs.kept + logs.removed) >> 20);

@@ -1,13 +1,17 @@
 use axum::Json;
 use axum::extract::{Query, State};
-use maestro_api::{DaemonInfo, Diagnosis, DoctorQuery, StopParams};
+use maestro_api::{DaemonInfo, Diagnosis, DoctorQuery, LanguageQuery, StopParams};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::app::{App, Reply};
 
 pub(super) fn routes() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(daemon_info)).routes(routes!(stop_daemon)).routes(routes!(doctor))
+    OpenApiRouter::new()
+        .routes(routes!(daemon_info))
+        .routes(routes!(stop_daemon))
+        .routes(routes!(doctor))
+        .routes(routes!(test_notifications))
 }
 
 /// Say which daemon this is
@@ -39,4 +43,13 @@ async fn stop_daemon(State(app): State<App>, Json(params): Json<StopParams>) -> 
 #[utoipa::path(get, path = "/doctor", params(DoctorQuery), responses((status = OK, body = Vec<Diagnosis>)))]
 async fn doctor(State(app): State<App>, Query(query): Query<DoctorQuery>) -> Reply<Vec<Diagnosis>> {
     app.reply(move |daemon| daemon.diagnose(query.project)).await
+}
+
+/// Send a test notification to every receiver
+#[utoipa::path(post, path = "/notifications/test", params(LanguageQuery), responses((status = OK, body = Vec<Diagnosis>)))]
+async fn test_notifications(
+    State(app): State<App>,
+    Query(query): Query<LanguageQuery>,
+) -> Reply<Vec<Diagnosis>> {
+    app.reply(move |daemon| daemon.test_notifications(query.language)).await
 }
