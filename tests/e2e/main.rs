@@ -13,6 +13,7 @@ mod false_done;
 mod faults;
 mod forge;
 mod growth;
+mod installing;
 mod interface;
 mod local_api;
 mod locks;

@@ -23,7 +23,7 @@ impl Rig {
         let home = root.path().canonicalize().expect("a real path");
         let (worktree, folder) = (home.join(".maestro/worktrees/1"), home.join(".maestro/state/jobs/1"));
         fs::create_dir_all(&worktree).expect("a worktree");
-        let runner = LocalRunner::new(env!("CARGO_BIN_EXE_test-worker").into(), Vec::new());
+        let runner = LocalRunner::new(env!("CARGO_BIN_EXE_maestro").into(), vec!["worker".into()]);
         Self { _root: root, home, worktree, folder, runner }
     }
 

@@ -108,7 +108,8 @@ fn damage_under_a_live_worker_ends_the_job() {
 #[test]
 fn a_worker_that_cannot_write_says_so() {
     let rig = Rig::new();
-    let limited = ["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" \"$1\"", env!("CARGO_BIN_EXE_test-worker")];
+    let limited =
+        ["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" worker \"$1\"", env!("CARGO_BIN_EXE_maestro")];
     let runner = LocalRunner::new("/bin/sh".into(), limited.map(Into::into).into());
     runner.start(&rig.folder, &rig.command("head -c 1000000 /dev/zero")).unwrap();
     assert!(matches!(rig.follow().result, JobResult::Failed(JobFailure::CannotRecord { .. })));
