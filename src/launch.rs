@@ -53,6 +53,15 @@ pub fn ensure(home: &Home) -> Result<DaemonInfo, Message> {
     start_as_installed(home)
 }
 
+/// Never through the service, which would not pass this process's environment on.
+pub fn restart(home: &Home) -> Result<DaemonInfo, Message> {
+    let _turn = take_turn(home)?;
+    if settled(home)?.is_some() {
+        stop_listening(home, false)?;
+    }
+    start(home, |_| {})
+}
+
 /// For a command whose daemon went away. It takes any build, so that two builds never replace each other in turns.
 pub fn revive(home: &Home) -> Result<DaemonInfo, Message> {
     take_turn(home).and_then(|_turn| start_as_installed(home))

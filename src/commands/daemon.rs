@@ -41,10 +41,7 @@ pub fn run(context: &Context, action: Action) -> Result {
     let home = context.home()?;
     match action {
         Action::Start => context.answer(&launch::ensure(&home)?, render),
-        Action::Restart => {
-            launch::stop(&home, false)?;
-            context.answer(&launch::ensure(&home)?, render)
-        }
+        Action::Restart => context.answer(&launch::restart(&home)?, render),
         Action::Run { detached: true, .. } => run_detached(&home),
         Action::Run { detached: false, take_over } => loop {
             match serve(&home, |daemon| drop(context.answer(daemon, render))) {

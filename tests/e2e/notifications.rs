@@ -82,7 +82,8 @@ fn ntfy_hears_of_each_approval_landing_and_parked_task_once_across_restarts() {
 
     rig.ok(&["daemon", "stop"]);
     rig.land(id);
-    // Sooner than it is told, so the next daemon must tell it.
+    receiver.next().answer(503);
+    rig.until("the failure is known", || rig.ok(&["doctor"]).contains("status 503"));
     rig.ok(&["daemon", "stop"]);
     rig.ok(&["daemon", "start"]);
     assert_eq!(receiver.take(), format!("#2 {WILD_TITLE} — landed on main"));

@@ -83,10 +83,13 @@ impl Herald {
         if let Some(first) = news.first() {
             let notice = Notice::of(news.clone(), self.language_of(first.project));
             let delivery = receiver.tell(&notice);
-            self.daemon.note_delivery(self.channel, &delivery);
             if delivery.is_err() {
                 self.pace.failed(Instant::now());
-                return self.save(&self.ledger).map(|()| self.pace.delay(Instant::now(), is_at_rest));
+                self.save(&self.ledger)?;
+            }
+            self.daemon.note_delivery(self.channel, &delivery);
+            if delivery.is_err() {
+                return Ok(Some(self.pace.delay(Instant::now(), is_at_rest).unwrap_or_default()));
             }
             self.pace.told(Instant::now(), is_at_rest);
         }
