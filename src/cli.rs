@@ -9,7 +9,7 @@ use maestro_rules::message;
 use crate::commands::{self, Command};
 use crate::context::Context;
 use crate::exit::{Error, Exit};
-use crate::words;
+use crate::{help, words};
 
 /// Takes a task to merged code by running coding agents in git worktrees, under gates that code enforces
 ///
@@ -42,7 +42,7 @@ pub fn run() -> Exit {
             return Error::Usage(message!("cli.usage", cause = text.trim_start_matches("error: ").trim()))
                 .report(true);
         }
-        Err(error) => error.exit(),
+        Err(error) => return help::show(error),
     };
     let context = Context::new(cli.json, cli.folder);
     commands::run(&context, cli.command).unwrap_or_else(|error| error.report(cli.json))

@@ -9,6 +9,7 @@ mod context;
 mod editor;
 mod exit;
 mod follow;
+mod help;
 mod input;
 mod interrupt;
 mod launch;

@@ -15,6 +15,7 @@ mod forge;
 mod growth;
 mod installing;
 mod interface;
+mod language;
 mod local_api;
 mod locks;
 mod lost_work;

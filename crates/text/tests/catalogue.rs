@@ -17,7 +17,12 @@ fn files_under(folder: &Path, suffix: &str) -> Vec<PathBuf> {
 
 /// Each entry's key, with the names of its placeholders.
 fn catalogue(locale: &str) -> BTreeMap<String, BTreeSet<String>> {
-    let placeholder = Regex::new(r"%\{(\w+)\}").expect("a valid pattern");
+    matches_in(locale, r"%\{(\w+)\}")
+}
+
+/// Each entry's key, with what the pattern's group matches in its text.
+fn matches_in(locale: &str, pattern: &str) -> BTreeMap<String, BTreeSet<String>> {
+    let pattern = Regex::new(pattern).expect("a valid pattern");
     let mut entries = BTreeMap::new();
     for file in
         files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("locales"), &format!(".{locale}.toml"))
@@ -27,7 +32,7 @@ fn catalogue(locale: &str) -> BTreeMap<String, BTreeSet<String>> {
             toml::from_str(&text).expect("groups of texts");
         for (group, texts) in groups {
             for (name, text) in texts {
-                let names = placeholder.captures_iter(&text).map(|found| found[1].to_owned()).collect();
+                let names = pattern.captures_iter(&text).map(|found| found[1].to_owned()).collect();
                 assert!(
                     entries.insert(format!("{group}.{name}"), names).is_none(),
                     "{group}.{name} is there twice"
@@ -95,6 +100,16 @@ fn every_entry_is_used() {
     let unused: Vec<String> =
         catalogue("en").into_keys().filter(|key| !used.contains(key.trim_end_matches("_hint"))).collect();
     assert_eq!(unused, Vec::<String>::new());
+}
+
+#[test]
+fn the_chinese_catalogue_has_the_same_keys_placeholders_and_commands() {
+    // A command counts up to any example text in quotes.
+    let kept = r#"(%\{\w+\}|`maestro [^`"]*)"#;
+    let (english, chinese) = (matches_in("en", kept), matches_in(Language::Chinese.code(), kept));
+    let keys: BTreeSet<_> = english.keys().chain(chinese.keys()).collect();
+    let faults: Vec<_> = keys.into_iter().filter(|&key| english.get(key) != chinese.get(key)).collect();
+    assert!(faults.is_empty(), "these differ between the .en.toml and .zh-CN.toml files: {faults:#?}");
 }
 
 #[test]
