@@ -24,5 +24,5 @@ pub fn read_bytes(path: &Path, most: usize) -> Result<Vec<u8>, Message> {
 
 pub fn read_text(path: &Path) -> Result<String, Message> {
     let bytes = read_bytes(path, MAX_BODY_BYTES)?;
-    Ok(saved_text(&path.to_string_lossy(), &bytes)?.replace("\r\n", "\n"))
+    Ok(saved_text(&path.to_string_lossy(), &bytes)?.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -1,6 +1,7 @@
 use maestro_api::Client;
 use maestro_mcp::Place;
 
+use super::forge;
 use crate::context::Context;
 use crate::exit::{Exit, Result};
 use crate::launch;
@@ -8,6 +9,6 @@ use crate::launch;
 pub fn run(context: &Context) -> Result {
     // The server may outlive an upgrade, so it takes a daemon of any build. It starts one only once a tool is called.
     let client = Client::new(context.home()?, launch::revive);
-    maestro_mcp::serve(Place { client, folder: context.folder()? })?;
+    maestro_mcp::serve(Place { client, caller: forge::caller(context)?, sentinel: forge::sentinel() })?;
     Ok(Exit::Done)
 }

@@ -28,4 +28,5 @@ mod processes;
 mod real_agents;
 mod repository_setup;
 mod rig;
+mod saved_files;
 mod service;

@@ -105,7 +105,7 @@ fn no_tool_approves_waives_or_changes_settings() {
     let listed = session.request("tools/list", json!({}));
     let names: Vec<_> =
         listed["result"]["tools"].as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["add_task", "status", "list_tasks", "show_task"]);
+    assert_eq!(names, ["add_task", "status", "list_tasks", "show_task", "start_forge", "forge_status"]);
 
     assert_contains(&session.call("approve", json!({"id": id})).unwrap_err(), "only the user can approve");
     let forced = session.call("add_task", json!({"title": "Now", "release": "started"}));
@@ -130,4 +130,18 @@ fn a_session_outlasts_the_daemon_and_ends_with_its_client() {
         1
     );
     assert!(session.server.wait().unwrap().success());
+}
+
+#[test]
+fn a_forge_is_started_and_then_waits_for_the_person() {
+    let rig = Rig::for_forge("core", "");
+    let mut session = Session::open(&rig);
+    let wish = json!({"idea": "a CLI that splits bills", "depth": "hands-off", "no_research": true});
+    assert_eq!(session.call("start_forge", wish).unwrap()["phase"], "clarify");
+    rig.until("it pauses", || {
+        session.call("status", json!({})).unwrap()["forge"]["outlook"] == "needs_person"
+    });
+    let status = session.call("forge_status", json!({})).unwrap();
+    assert_contains(status["waiting"].as_str().unwrap(), "maestro forge continue");
+    assert_eq!(status["documents"], json!(["docs/features.md"]));
 }

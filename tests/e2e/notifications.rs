@@ -35,7 +35,6 @@ impl Receiver {
         std::thread::spawn(move || {
             listener.incoming().try_for_each(|stream| sender.send(read(stream.unwrap()))).ok()
         });
-        rig.lend("curl");
         rig.configure(&format!("notifications = {{ webhook = '{address}', {settings} }}"));
         Self { address, requests }
     }
@@ -59,7 +58,7 @@ impl Request {
 fn read(stream: TcpStream) -> Request {
     let (mut reader, mut head, mut body) = (BufReader::new(&stream), String::new(), String::new());
     while reader.read_line(&mut head).unwrap() > "\r\n".len() {}
-    let length = head.lines().find_map(|line| line.strip_prefix("Content-Length: ")).unwrap();
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
     reader.take(length.parse().unwrap()).read_to_string(&mut body).unwrap();
     Request { head, body, stream }
 }
@@ -105,7 +104,7 @@ fn slack_gets_task_text_as_text_and_only_what_was_asked_for() {
     rig.land(rig.add(WILD_TITLE, &[]));
     let request = receiver.next();
     assert!(request.head.starts_with(&format!("POST /{SECRET} ")));
-    assert_contains(&request.head, "Content-Type: application/json");
+    assert_contains(&request.head, "content-type: application/json");
     let text =
         "repo: 1 done\n#2 -&lt;!channel&gt; &amp; \"$(touch x)\" \\n @/etc/passwd 修复 — landed on main";
     let expected = json!({"text": text, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false});
@@ -153,28 +152,35 @@ fn the_desktop_gets_task_text_as_arguments() {
 #[test]
 fn https_is_spoken_only_to_a_trusted_receiver() {
     let mut rig = Rig::empty();
-    ["curl", "openssl"].iter().for_each(|tool| rig.lend(tool));
+    rig.lend("openssl");
     let openssl = |arguments: &str| {
         let mut command = rig.command("openssl");
         command.args(arguments.split(' ')).stderr(Stdio::null());
         command
     };
-    let certify = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+    let certify = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1 \
+        -addext basicConstraints=CA:FALSE";
     assert!(openssl(certify).status().unwrap().success());
     // It prints what it receives, and sends what it is given.
     let mut server = openssl("s_server -accept 127.0.0.1:0 -key key -cert cert -naccept 2");
     let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut heard = BufReader::new(server.stdout.take().unwrap()).lines().map(Result::unwrap);
     let host = heard.find_map(|line| line.strip_prefix("ACCEPT ").map(str::to_owned)).unwrap();
-    rig.configure(&format!("notifications.webhook = 'https://{host}/{SECRET}'"));
+    rig.configure(&format!("notifications.webhook = 'https://:token@{host}/{SECRET}?priority=4'"));
     let untrusted = rig.run(&["notify"]);
     assert_eq!(untrusted.code, Some(1));
     assert_contains(&untrusted.stdout, "certificate is not trusted");
 
     rig.ok(&["daemon", "stop"]);
-    rig.env.insert("CURL_CA_BUNDLE".into(), text(&rig.repo.join("cert")));
+    rig.env.insert("SSL_CERT_FILE".into(), text(&rig.repo.join("cert")));
     let notify = rig.maestro(&["notify"]).stdout(Stdio::piped()).spawn().unwrap();
-    assert!(heard.any(|line| line.starts_with(&format!("POST /{SECRET}?title=Maestro "))));
+    assert!(heard.any(|line| line.starts_with(&format!("POST /{SECRET}?priority=4&title=Maestro "))));
+    assert!(
+        heard
+            .by_ref()
+            .take_while(|line| !line.is_empty())
+            .any(|line| line == "authorization: Basic OnRva2Vu")
+    );
     server.stdin.as_ref().unwrap().write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n").unwrap();
     assert!(notify.wait_with_output().unwrap().status.success());
     server.wait().unwrap();
@@ -188,4 +194,17 @@ fn a_bad_address_is_refused_by_line_without_being_shown() {
     let error = rig.refused(&["notify"]);
     assert_contains(&error, "line 1: `notifications.webhook` must be an address");
     assert!(!error.contains(SECRET));
+}
+
+#[test]
+fn a_forge_tells_of_its_pauses_and_its_end_but_not_of_its_own_tasks() {
+    let rig = Rig::for_forge("core", "");
+    let receiver = Receiver::of(&rig, "");
+    rig.configure("language = 'zh-CN'");
+    rig.run(&["forge", "a CLI that splits bills", "--no-research"]);
+    assert!(receiver.take().starts_with("docs/features.md 等待你确认"));
+    rig.run(&["forge", "continue"]);
+    assert!(receiver.take().starts_with("docs/architecture.md 等待你确认"));
+    rig.ok(&["forge", "continue"]);
+    assert!(receiver.take().starts_with("锻造完成"));
 }

@@ -9,7 +9,7 @@ pub(crate) struct Document(String);
 
 impl Document {
     pub(crate) fn new(text: &str) -> Self {
-        Self(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        Self(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
     }
 
     pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<T, Message> {

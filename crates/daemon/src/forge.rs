@@ -10,7 +10,6 @@ use maestro_api::{
 use maestro_forge::{Folder, adoption, damage, has_files, is_current, read_edit, recorded_phase, revisions};
 use maestro_rules::forge::{Document, Forge, Revisions};
 use maestro_rules::{Message, ProjectId, Refusal, Settings, message};
-use maestro_text::Language;
 
 use crate::effects::text;
 use crate::{Daemon, Error, ErrorKind, Result};
@@ -30,12 +29,6 @@ impl Daemon {
 
     pub(crate) fn forge_folder(&self, id: ProjectId) -> Folder {
         Folder::at(&self.state().project(id).root)
-    }
-
-    /// The language of forge's documents.
-    pub(crate) fn forge_language(&self, id: ProjectId) -> Language {
-        let settings = self.state().project(id).settings.clone();
-        self.language(&settings)
     }
 
     /// `stands_alone` says whether the folder is a place of its own even if a repository encloses it.
@@ -100,7 +93,7 @@ impl Daemon {
         let folder = Folder::at(&site.root);
         if let Some(forge) = site.project.and_then(|id| self.forge(id).ok()) {
             let (id, notes) = (forge.project, damage(&folder));
-            if !is_current(&folder, &forge, self.forge_language(id)) {
+            if !is_current(&folder, &forge, self.project_language(id)) {
                 self.tell(move |turn| turn.refile_forge(id))?;
             }
             return Ok(OpenedForge { forge: self.forge_view(id)?, is_adopted: false, notes, last_event });
@@ -138,7 +131,7 @@ impl Daemon {
 
     pub fn forge_document(&self, id: ProjectId, document: Document) -> Result<DocumentText> {
         let missing = || Refusal::not_found(message!("forge_refused.no_document", file = document.path()));
-        let own = maestro_forge::render(&*self.forge(id)?, document, self.forge_language(id))
+        let own = maestro_forge::render(&*self.forge(id)?, document, self.project_language(id))
             .ok_or_else(missing)?;
         let on_disk = self.forge_folder(id).text(document.path()).map_err(Error::invalid)?;
         Ok(DocumentText { text: on_disk.unwrap_or(own) })

@@ -164,6 +164,10 @@ impl Daemon {
 
     /// What has no default, the target and the agent, stays as it is if the text leaves it out.
     pub fn replace_settings(&self, id: ProjectId, text: &SettingsText) -> Result<ProjectView> {
+        // What a failed export leaves. Taken at its word, it would drop every gate.
+        if text.toml.trim().is_empty() {
+            return Err(Error::invalid(message!("bad_setting.empty")));
+        }
         let Settings { target, agent, .. } = self.settings(id)?;
         let settings = overlay_settings(&Settings { target, agent, ..Settings::default() }, &text.toml);
         self.configure(id, settings.map_err(Error::invalid)?)

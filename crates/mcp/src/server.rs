@@ -13,7 +13,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::tool::{Offer, offer};
-use crate::{Place, tasks};
+use crate::{Place, forge, tasks};
 
 const INSTRUCTIONS: &str = "Maestro takes tasks to merged code in the background: other agents write each change in a \
     worktree of its own, and it is tested and reviewed before it lands. Work that you add spends the user's money, so add \
@@ -33,6 +33,8 @@ pub fn serve(place: Place) -> Result<(), Message> {
         offer::<tasks::Overview>(),
         offer::<tasks::ListTasks>(),
         offer::<tasks::ShowTask>(),
+        offer::<forge::StartForge>(),
+        offer::<forge::ForgeStatus>(),
     ];
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
     let served = runtime.block_on(async {

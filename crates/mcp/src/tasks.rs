@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Place;
 use crate::tool::Call;
+use crate::{Place, forge};
 
 const TASKS_IN_A_GROUP: usize = 20;
 const TASKS_IN_A_PAGE: usize = 100;
@@ -101,6 +101,7 @@ impl Call for Overview {
             "paused": project.paused,
             "paused_agents": paused_agents.collect::<Vec<_>>(),
             "cost_today_usd": project.cost_today_usd,
+            "forge": place.client.forge(project.id).ok().as_ref().map(forge::brief),
             "needs_person": group(|task| task.needs_person),
             "running": group(|task| task.waiting.is_none()),
             "waiting": group(|task| task.waiting.is_some() && !task.needs_person),

@@ -1,11 +1,10 @@
 //! Notifications. [`Ledger`] knows what is news, [`Pace`] when to tell it, and [`Notice`] in which words; those are
-//! pure. A [`Receiver`] is told through one of the system's own programs, so that no TLS or D-Bus library is linked in.
+//! pure. A [`Receiver`] does the telling.
 
 mod desktop;
 mod ledger;
 mod notice;
 mod pace;
-mod program;
 mod webhook;
 
 use maestro_config::{Address, Format, Notifications};

@@ -98,8 +98,7 @@ fn start(context: &Context, args: Args) -> Result {
     if let Some(command) = ["continue", "status", "analyze", "abandon"].into_iter().find(is_near) {
         return Err(Error::Usage(message!("forge_line.did_you_mean", idea = &idea, command = command)));
     }
-    let sentinel = env::var_os("SENTINEL_PATH").and_then(|path| std::path::absolute(path).ok());
-    let sentinel = sentinel.map(|path| path.to_string_lossy().into_owned());
+    let sentinel = sentinel();
     let wish = NewForge { idea, depth: args.depth, scale: args.scale, research: !args.no_research, sentinel };
     let params = StartForgeParams { caller: caller(context)?, wish };
     let opened = noted(context.client()?.start_forge(&params)?);
@@ -135,7 +134,12 @@ fn open(context: &Context, adopt: bool) -> Result<OpenedForge> {
     Ok(noted(context.client()?.open_forge(&params)?))
 }
 
-fn caller(context: &Context) -> Result<Caller> {
+pub fn sentinel() -> Option<String> {
+    let path = std::path::absolute(env::var_os("SENTINEL_PATH")?).ok()?;
+    Some(path.to_string_lossy().into_owned())
+}
+
+pub fn caller(context: &Context) -> Result<Caller> {
     Ok(Caller { path: context.folder()?, search_path: init::search_path(), locale: maestro_text::locale() })
 }
 

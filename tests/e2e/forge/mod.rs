@@ -19,7 +19,7 @@ const CONTINUE: [&str; 2] = ["forge", "continue"];
 
 impl Rig {
     /// A registered repository without commits, and an agent that builds these modules without a fault.
-    fn for_forge(modules: &str, settings: &str) -> Self {
+    pub fn for_forge(modules: &str, settings: &str) -> Self {
         let mut rig = Self::empty();
         rig.git(&["init", "-q"]);
         rig.env.insert("MODULES".into(), modules.into());

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use maestro_notify::{Channel, Ledger, Notice, Pace, Receiver};
-use maestro_text::Language;
 
 use crate::daemon::now;
 use crate::{Daemon, Error, Result};
@@ -81,7 +80,7 @@ impl Herald {
         // Saved first: a daemon that ends now leaves the request on its way, and the next must not repeat it.
         self.save(&told)?;
         if let Some(first) = news.first() {
-            let notice = Notice::of(news.clone(), self.language_of(first.project));
+            let notice = Notice::of(news.clone(), self.daemon.project_language(first.project));
             let delivery = receiver.tell(&notice);
             if delivery.is_err() {
                 self.pace.failed(Instant::now());
@@ -95,11 +94,6 @@ impl Herald {
         }
         self.ledger = told;
         Ok(None)
-    }
-
-    fn language_of(&self, project: maestro_rules::ProjectId) -> Language {
-        let settings = self.daemon.state().project(project).settings.clone();
-        self.daemon.language(&settings)
     }
 
     fn save(&self, ledger: &Ledger) -> Result<()> {

@@ -141,7 +141,7 @@ impl Daemon {
         let cost = |spent: &Spending| spent.cost_usd.unwrap_or(0.0);
         by_step.sort_by(|(_, a), (_, b)| cost(b).total_cmp(&cost(a)).then(b.duration_ms.cmp(&a.duration_ms)));
         let (proposals, remarks) =
-            maestro_forge::analyze(&forge, &params.logs, &by_step, self.forge_language(id));
+            maestro_forge::analyze(&forge, &params.logs, &by_step, self.project_language(id));
         let spending =
             by_step.into_iter().map(|(step, spending)| NamedSpending { name: Some(step), spending });
         Ok(Analysis { timeline: forge.timeline(), spending: spending.collect(), proposals, remarks })

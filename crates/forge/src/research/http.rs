@@ -1,14 +1,12 @@
 //! Requests to one service, bounded in time and size.
 
 use std::io::Read;
-use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use maestro_rules::{Message, message};
 use serde::de::DeserializeOwned;
 use ureq::http::{Response, StatusCode, header};
-use ureq::tls::TlsConfig;
 use ureq::{Agent, Body, RequestBuilder};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -38,15 +36,7 @@ impl<'a> Http<'a> {
     pub fn new(base: &'a str, token: Option<&'a str>) -> Self {
         // Its successor takes minutes of C to build, for a key exchange that public searches do not need.
         #[allow(deprecated)]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-            .timeout_global(Some(TIMEOUT))
-            .http_status_as_error(false)
-            // Only the address in the settings is ever contacted, whatever a reply says.
-            .max_redirects(0)
-            .user_agent(concat!("maestro/", env!("CARGO_PKG_VERSION")));
-        Self { agent: config.build().new_agent(), base: base.trim_end_matches('/'), token }
+        Self { agent: maestro_https::client(TIMEOUT), base: base.trim_end_matches('/'), token }
     }
 
     /// `None` if there is no such thing.
