@@ -36,6 +36,8 @@ pub(crate) struct Progress {
     pub stopping: bool,
     pub activity: Option<String>,
     pub model: Option<String>,
+    /// A review's agent is gone, and what it edited is being undone.
+    pub has_ended: bool,
     stall: Option<(Message, Instant)>,
     /// A person may have mended the cause, and it has not been tried since.
     nudged: bool,

@@ -1,18 +1,19 @@
 //! Running an agent, and reading its answer.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use maestro_agents::{Agent, AgentKind, Request};
 use maestro_rules::{
-    AgentFailure, Answer, CLAUDE_DEFAULT, Complexity, FailureKind, Outcome, Report as Written, Role, RunEnd,
-    RunOrder, Switch, Task, chosen_model, fallback_model,
+    AgentFailure, Answer, CLAUDE_DEFAULT, CommitId, Complexity, FailureKind, Outcome, Report as Written,
+    Role, RunEnd, RunOrder, Switch, Task, chosen_model, fallback_model,
 };
 use maestro_text::Language;
 use maestro_worker::{Job, JobResult, Report, Work};
 
 use super::job::Place;
 use super::{Doing, environment};
+use crate::live::Running;
 use crate::{Error, Result, lock};
 
 const PROBE_PROMPT: &str =
@@ -80,10 +81,24 @@ impl Doing<'_> {
         if self.settings.sandbox == Switch::Off
             && let Some(head) = task.head.as_ref().filter(|_| order.step.role() == Role::Reviewer)
         {
-            let _one_at_a_time = lock(&REWINDING);
-            self.tell_saved(&self.slot(order.slot)?.rewind(head)?);
+            self.undo_review(order, head)?;
         }
         Ok(Outcome::Ran(Box::new(end)))
+    }
+
+    fn undo_review(&self, order: &RunOrder, head: &CommitId) -> Result<()> {
+        let _one_at_a_time = lock(&REWINDING);
+        self.running.progress().has_ended = true;
+        let is_reviewing = |other: &Arc<Running>| {
+            other.effect.task == self.effect.task && other.effect.work.is_job() && !other.progress().has_ended
+        };
+        match self.slot(order.slot)?.rewind(head) {
+            Ok(saved) => self.tell_saved(&saved),
+            // The other reviewer may be editing at this moment, and is undone in its turn.
+            Err(_) if self.daemon.live.all().iter().any(is_reviewing) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
     }
 
     fn describe_run(&self, order: &RunOrder, task: &Task, cast: Cast, complexity: Complexity) -> Result<Job> {
