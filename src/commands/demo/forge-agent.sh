@@ -1,8 +1,8 @@
 #!/bin/sh
 # The forge demo's agent. It is a script and no model: it gives fixed answers, and makes one mistake for a review to catch.
 set -eu
-prompt=$(cat)
-module=$(printf '%s\n' "$prompt" | sed -n 's/^- Module: \([a-z]*\).*/\1/p')
+cat >/dev/null
+module=${MAESTRO_MODULE:-}
 
 # Takes long enough for a person to follow.
 think() { sleep 0.15; }

@@ -60,3 +60,9 @@ fn claude_code_forges_a_product() {
 fn codex_forges_a_product() {
     forges_with(Cli::Codex);
 }
+
+#[test]
+#[ignore = "starts two slow programs eight times each"]
+fn the_programs_that_speak_acp_forge_a_product() {
+    [Cli::Gemini, Cli::Opencode].into_iter().for_each(forges_with);
+}

@@ -146,3 +146,17 @@ fn modules_built_together_have_a_conflict_resolved_with_no_approval() {
     assert_eq!(rig.on_main(".gitignore").as_deref(), Some("core-cache\ncli-cache\n"));
     assert_eq!((rig.prompts("code-review").len(), rig.prompts("module-review").len()), (0, 2));
 }
+
+#[test]
+fn the_first_module_answers_for_a_clean_checkout_though_the_empty_target_is_red_too() {
+    let rig = Rig::for_forge("core", "setup = 'cat test.sh'");
+    rig.plays(
+        "implement",
+        r#"implement; [ "$MAESTRO_MODULE" = core ] || exit 1
+        if [ $CALL = 1 ]; then touch only-here.log; echo 'cat only-here.log' >> core/1_test.sh; fi"#,
+    );
+    rig.designs(&[]);
+    rig.finishes(&CONTINUE);
+    assert_contains(&rig.prompts("implement")[1], "only-here.log");
+    assert_eq!(rig.merges().len(), 1);
+}

@@ -34,10 +34,14 @@ impl Doing<'_> {
         let passed: Vec<String> = settings.pass_env.iter().chain(settings.env.keys()).cloned().collect();
         let mut env = scrub(&full, audience, &passed);
         env.retain(|name, _| {
-            !["MAESTRO_TASK", "MAESTRO_STEP", "MAESTRO_GATE", "MAESTRO_MODEL"].contains(&name.as_str())
+            !["MAESTRO_TASK", "MAESTRO_STEP", "MAESTRO_GATE", "MAESTRO_MODEL", "MAESTRO_MODULE"]
+                .contains(&name.as_str())
         });
         env.extend(variables);
         env.extend(self.effect.task.map(|task| ("MAESTRO_TASK".to_owned(), task.to_string())));
+        let module =
+            self.effect.task.and_then(|task| daemon.state().task(task).forge_module().map(str::to_owned));
+        env.extend(module.map(|name| ("MAESTRO_MODULE".to_owned(), name)));
         env.insert("MAESTRO_PORT".to_owned(), daemon.ports.of(&place.worktree).to_string());
 
         let repository = self.repository()?;

@@ -39,6 +39,13 @@ impl State {
         matches!(task.remediates().map_or(task, |original| self.task(original)).kind, Kind::Module { .. })
     }
 
+    /// Whether it would be the first module to land. Until one has, the target may have no tests to pass, and nothing
+    /// but that module will mend it.
+    pub(crate) fn founds_product(&self, task: &Task) -> bool {
+        let is_unbuilt = |forge: &Forge| forge.modules.iter().all(|module| module.landings.is_empty());
+        self.builds_module(task) && self.forge(task.project).is_some_and(|forge| is_unbuilt(forge))
+    }
+
     /// What the scope gate allows the task.
     pub fn allowed_scope(&self, task: &Task) -> Scope {
         if !self.builds_module(task) || task.scope.is_empty() {

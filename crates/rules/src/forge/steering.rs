@@ -215,6 +215,12 @@ impl Turn<'_> {
             _ => return Err(Refusal::conflict(message!("forge_refused.no_pause"))),
         };
         revisions.validate(forge.design.as_ref()).map_err(Refusal::invalid)?;
+        let has_listener = pause.task.is_some_and(|task| self.task(task).status != Status::Cancelled);
+        let is_unheard =
+            decision == Decision::AcceptDebt || pause.kind == PauseKind::Failure && !has_listener;
+        if feedback.is_some() && is_unheard {
+            return Err(Refusal::conflict(message!("forge_refused.unheard")));
+        }
         let has_news = feedback.is_some() || !revisions.is_empty();
         match (pause.kind == PauseKind::RoundCap, decision) {
             (true, Decision::Continue) if !has_news => return Err(Refusal::conflict(round_cap())),

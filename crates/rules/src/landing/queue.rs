@@ -149,7 +149,11 @@ impl Turn<'_> {
         let links: Vec<Known> = batch.links.iter().map(|link| known(&link.tree)).collect();
         let red_on = |tree| project.queue.result(tree).and_then(|result| result.red.clone());
         let first = &batch.links[0];
-        match decide(known(&batch.base_tree), &links, project.settings.gate_retries) {
+        let next = match decide(known(&batch.base_tree), &links, project.settings.gate_retries) {
+            Next::TargetIsRed if self.state.founds_product(self.task(first.task)) => Next::BlameFirst,
+            next => next,
+        };
+        match next {
             Next::TestLink(at) => {
                 self.want_trial(id, &batch.links[at].commit, &batch.links[at].tree, Purpose::Landing)
             }

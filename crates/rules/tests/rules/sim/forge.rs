@@ -108,6 +108,8 @@ impl Sim {
         feedback: Option<&str>,
         edits: Revisions,
     ) -> Result<(), Refusal> {
+        let stuck = self.state.forge_pause(self.forge()).and_then(|pause| pause.task);
+        stuck.filter(|_| feedback.is_some()).into_iter().for_each(|task| self.audit.reopen(task));
         self.ask(|turn| turn.continue_forge(PROJECT, decision, feedback, edits, None))
     }
 }
