@@ -121,16 +121,44 @@ fn a_hung_then_failing_receiver_holds_up_nothing_and_later_gets_one_digest() {
     ["Second", "Third"].iter().for_each(|title| drop(rig.settled(rig.add(title, &[]), Status::Done)));
     hung.answer(500);
 
-    let retry = receiver.next();
+    // On a slow machine it gave up on the first, and tried again before the rest were done.
+    let retry = loop {
+        match receiver.next() {
+            request if request.head.contains("3%20done ") => break request,
+            request => drop(request.answer(500)),
+        }
+    };
     let (doctor, log) =
         (rig.ok(&["doctor"]), fs::read_to_string(rig.maestro_home().join("state/daemon.log")).unwrap());
     for text in [doctor, log] {
         assert_contains(&text, "the webhook did not take a notification");
         assert!(!text.contains(SECRET) && !text.contains(&receiver.address[..21]), "{text}");
     }
-    assert_contains(&retry.head, "3%20done ");
     assert_eq!(retry.answer(200).lines().count(), 3);
     rig.until("the failure is forgotten", || !rig.ok(&["doctor"]).contains("webhook"));
+}
+
+#[test]
+fn a_backlog_is_told_in_a_few_digests_with_what_it_could_not_start() {
+    const TASKS: usize = 6;
+    let rig = Rig::unregistered();
+    let receiver = Receiver::of(&rig, "");
+    rig.init(UNATTENDED);
+    rig.ok(&["pause"]);
+    let dropped = rig.add("Dropped", &["--hold"]);
+    rig.add("Left behind", &["--after", &dropped.to_string()]);
+    for _ in 0..TASKS {
+        rig.add("Write a file", &[]);
+    }
+    rig.act("cancel", dropped, &[]);
+    rig.ok(&["resume"]);
+
+    let mut notices: Vec<String> = Vec::new();
+    while notices.concat().matches("landed on main").count() < TASKS {
+        notices.push(receiver.take());
+    }
+    assert!(notices.len() < TASKS, "{notices:#?}");
+    assert_eq!(notices.concat().matches("#2 Left behind — it is blocked").count(), 1, "{notices:#?}");
 }
 
 #[test]

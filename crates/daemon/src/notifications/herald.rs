@@ -50,7 +50,7 @@ impl Herald {
 
     /// Returns when to look again even if nothing changes.
     fn look(&mut self) -> Result<Option<Duration>> {
-        // Every command reports a broken `config.toml`. The news keeps until it is mended.
+        // `doctor` reports a broken `config.toml`. The news keeps until it is mended.
         let Ok(config) = self.daemon.config() else { return Ok(None) };
         let receiver = self.channel.receiver(&config.notifications);
         if receiver != self.receiver {
