@@ -58,6 +58,29 @@ const CREDENTIALS: &[&str] = &[
     "$XDG_RUNTIME_DIR/containers/auth.json",
 ];
 
+/// They hold the person's logins, and the key with which the board approves work.
+const BROWSER_PROFILES: &[&str] = &[
+    "$HOME/.mozilla",
+    "$HOME/.var/app/com.google.Chrome",
+    "$HOME/.var/app/org.chromium.Chromium",
+    "$HOME/.var/app/org.mozilla.firefox",
+    "$HOME/Library/Application Support/Arc",
+    "$HOME/Library/Application Support/BraveSoftware",
+    "$HOME/Library/Application Support/Chromium",
+    "$HOME/Library/Application Support/Firefox",
+    "$HOME/Library/Application Support/Google/Chrome",
+    "$HOME/Library/Application Support/Microsoft Edge",
+    "$HOME/Library/Containers/com.apple.Safari",
+    "$HOME/snap/chromium",
+    "$HOME/snap/firefox",
+    "$XDG_CONFIG_HOME/BraveSoftware",
+    "$XDG_CONFIG_HOME/chromium",
+    "$XDG_CONFIG_HOME/google-chrome",
+    "$XDG_CONFIG_HOME/microsoft-edge",
+    "$XDG_CONFIG_HOME/mozilla",
+    "$XDG_CONFIG_HOME/vivaldi",
+];
+
 /// Variables that name credential files. A run does not get them unless the user passes them, but could guess.
 const NAMING: &[&str] = &[
     "AWS_SHARED_CREDENTIALS_FILE",
@@ -92,7 +115,8 @@ const AGENT_LOGINS: &[&str] = &[
 
 pub(crate) fn user_credentials(env: &Env) -> impl Iterator<Item = PathBuf> {
     let with_credential = |path: &PathBuf| fs::read(path).is_ok_and(|text| holds_credential(&text));
-    locate_all(CREDENTIALS, env).chain(locate_all(SETTINGS, env).filter(with_credential)).chain(disks())
+    let always = locate_all(CREDENTIALS, env).chain(locate_all(BROWSER_PROFILES, env));
+    always.chain(locate_all(SETTINGS, env).filter(with_credential)).chain(disks())
 }
 
 /// Whoever may read a disk, as root may, can read every file on it.
