@@ -1,5 +1,6 @@
 //! A task's diff.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use maestro_api::{DiffQuery, DiffResponse, FileStatus, FileView, PatchResponse};
@@ -39,7 +40,18 @@ impl Daemon {
 
     pub fn diff(&self, id: TaskId, query: &DiffQuery) -> Result<DiffResponse> {
         let (diff, to) = self.open_diff(id, query)?;
-        let summary = diff.summary()?;
+        let mut summary = diff.summary()?;
+        if query.from.is_some() {
+            // Between two attempts the target may have been merged in, and its files are not the task's change.
+            let mut own = HashSet::new();
+            for to in [query.from.clone(), query.to.clone()] {
+                let whole = self.open_diff(id, &DiffQuery { to, ..DiffQuery::default() })?.0.summary()?;
+                own.extend(
+                    whole.files.into_iter().flat_map(|file| file.old_path.into_iter().chain([file.path])),
+                );
+            }
+            summary.files.retain(|file| own.contains(&file.path));
+        }
         Ok(DiffResponse {
             from: diff.base().clone(),
             to,
