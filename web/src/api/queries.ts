@@ -1,0 +1,61 @@
+import { QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+
+import { answer, api, at, serverEvents } from "./client";
+import type { Schemas } from "./types";
+
+// Loopback works with no network, and what changes is announced, so nothing is fetched on a guess.
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: { networkMode: "always", retry: false, refetchOnWindowFocus: false },
+    mutations: { networkMode: "always" },
+  },
+});
+
+const LIVE = "live";
+
+/** A query that is asked again whenever the project changes. Its answer is not kept, as it would be old. */
+export function useLive<T>(key: unknown[], read: () => Promise<T>) {
+  return useQuery({ queryKey: [LIVE, ...key], queryFn: read, gcTime: 0 });
+}
+
+let refreshed = Promise.resolve();
+let isQueued = false;
+
+/** One round at a time, so that a stream of changes neither piles up requests nor starves them. */
+export function refreshLive(): Promise<void> {
+  if (isQueued) return refreshed;
+  isQueued = true;
+  refreshed = refreshed.then(async () => {
+    isQueued = false;
+    await queries.cancelQueries({ queryKey: [LIVE] });
+    await queries.invalidateQueries({
+      predicate: ({ queryKey, state }) => queryKey[0] === LIVE || state.error instanceof TypeError,
+    });
+  });
+  return refreshed;
+}
+
+/** Something a person does. It stays pending until the page shows its outcome. */
+export function useAction<T, Given = void>(
+  act: (given: Given) => Promise<T>,
+  handlers: { onSuccess?: (result: T) => void; onError?: (error: Error) => void } = {},
+) {
+  return useMutation({ mutationFn: act, ...handlers, onSettled: refreshLive });
+}
+
+export const useProjects = () => useLive(["projects"], () => answer(api.GET("/projects")));
+
+export const useTask = (id: number) => useLive(["task", id], () => answer(api.GET("/tasks/{id}", at(id))));
+
+const RECENT_EVENTS = 500;
+
+export function useEvents(of: { project: number } | { task: number }) {
+  return useLive(["events", of], async () => {
+    const query = { ...of, tail: RECENT_EVENTS, follow: false };
+    const events: Schemas["EventNotification"][] = [];
+    for await (const { data } of serverEvents(api.GET("/events", { params: { query }, parseAs: "stream" }))) {
+      events.push(JSON.parse(data) as Schemas["EventNotification"]);
+    }
+    return events;
+  });
+}

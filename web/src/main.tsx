@@ -1,0 +1,18 @@
+import "./styles/index.css";
+
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+
+import { queries } from "./api/queries";
+import { redeemCode } from "./api/session";
+import { App } from "./shell/App";
+
+// Pasting a new address into an open tab changes only the fragment.
+addEventListener("hashchange", () => location.hash.startsWith("#code=") && location.reload());
+
+await redeemCode();
+createRoot(document.getElementById("board")!).render(
+  <QueryClientProvider client={queries}>
+    <App />
+  </QueryClientProvider>,
+);

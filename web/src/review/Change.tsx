@@ -1,0 +1,184 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useMemo, useState } from "react";
+import type { ViewType } from "react-diff-view";
+
+import { answer, api } from "../api/client";
+import type { Attempt, Task } from "../api/types";
+import { Decision } from "../task/Decision";
+import { Evidence, Lines, remarksOf } from "../task/Evidence";
+import { SpecView } from "../task/Spec";
+import { t } from "../text/language";
+import { count, shortCommit } from "../text/units";
+import { useKeys } from "../ui/keys";
+import { Markdown } from "../ui/Markdown";
+import { Notice, Pending } from "../ui/Notice";
+import { Segments } from "../ui/Segments";
+import { useStored } from "../ui/stored";
+import { asReason, useComments } from "./comments";
+import { FileSection, type Target } from "./FileSection";
+import { FileTree } from "./FileTree";
+
+/** Few enough to draw whole, so that the browser's own search works. */
+const FILES_IN_A_PAGE = 25;
+
+/** The commit that the person looked at before this one: in this browser, or else when they last rejected. */
+function useLastSeen(task: Task, commit: string) {
+  const [seen, setSeen] = useStored<string[]>(`seen.${task.id}`, []);
+  const isDecidable = task.status === "exec_review" && task.head === commit;
+  useEffect(() => {
+    if (isDecidable && seen.at(-1) !== commit) setSeen([...seen.slice(-1), commit]);
+  });
+  const rejected = task.approvals.findLast(
+    (approval) => approval.decision === "reject" && approval.commit !== commit,
+  );
+  return seen.findLast((earlier) => earlier !== commit) ?? rejected?.commit;
+}
+
+interface Props {
+  task: Task;
+  attempt: Attempt;
+  /** Given if there is a newer commit. */
+  onShowLatest?: () => void;
+}
+
+export function Change({ task, attempt, onShowLatest }: Props) {
+  const to = attempt.commit;
+  const [from, setFrom] = useState<string>();
+  const [view, setView] = useStored<ViewType>("diff", "unified");
+  const [page, setPage] = useState(0);
+  const [target, setTarget] = useState<Target>();
+  const comments = useComments(task.id, to);
+  const lastSeen = useLastSeen(task, to);
+  const remarks = useMemo(() => remarksOf(attempt), [attempt]);
+  const { data: diff, error } = useQuery({
+    queryKey: ["diff", task.id, from, to],
+    queryFn: () =>
+      answer(api.GET("/tasks/{id}/diff", { params: { path: { id: task.id }, query: { from, to } } })),
+    staleTime: Infinity,
+  });
+  const files = diff?.files ?? [];
+  const first = page * FILES_IN_A_PAGE;
+  const shown = files.slice(first, first + FILES_IN_A_PAGE);
+
+  const show = ({ file, line }: { file?: string | null; line?: number | null }) => {
+    const index = files.findIndex(({ path }) => path === file);
+    if (index < 0) return;
+    setPage(Math.floor(index / FILES_IN_A_PAGE));
+    setTarget({ file: files[index]!.path, line });
+  };
+  const showFile = (index: number) => show({ file: files[index]?.path });
+  const current = () => files.findIndex(({ path }) => path === target?.file);
+  useKeys({ j: () => showFile(current() + 1), k: () => showFile(current() - 1) });
+
+  const earlier = task.attempts.filter(({ number, commit }) => number < attempt.number && commit !== to);
+  const compare = (commit?: string) => {
+    setFrom(commit);
+    setPage(0);
+    setTarget(undefined);
+  };
+  const isDecidable = task.status === "exec_review" && task.head === to;
+  return (
+    <>
+      <div className="split">
+        <FileTree
+          files={files}
+          remarks={remarks}
+          comments={comments.all}
+          current={target?.file}
+          onShow={show}
+        />
+        <div className="scroller">
+          <div className="change stack">
+            {onShowLatest && (
+              <Notice tone="attention" action={<button onClick={onShowLatest}>{t.review.showLatest}</button>}>
+                {t.review.superseded}
+              </Notice>
+            )}
+            <section className="panel evidence" aria-label={t.review.evidence}>
+              <Evidence task={task.id} attempt={attempt} onShow={show} />
+              {(task.body.trim() || task.spec) && (
+                <details>
+                  <summary>{t.review.asked}</summary>
+                  <div className="stack">
+                    <Markdown>{task.body}</Markdown>
+                    {task.spec && <SpecView spec={task.spec} />}
+                  </div>
+                </details>
+              )}
+            </section>
+            <div className="row wrap">
+              <h2>{diff && t.review.files(diff.stat.files)}</h2>
+              {diff && <Lines {...diff.stat} />}
+              <span className="grow" />
+              {earlier.length > 0 && (
+                <select
+                  aria-label={t.review.compare}
+                  value={from ?? ""}
+                  onChange={(event) => compare(event.target.value || undefined)}
+                >
+                  <option value="">{t.review.whole}</option>
+                  {earlier.toReversed().map(({ number, commit }) => (
+                    <option key={number} value={commit}>
+                      {commit === lastSeen ? t.review.sinceSeen : t.review.since(number)} (
+                      {shortCommit(commit)})
+                    </option>
+                  ))}
+                </select>
+              )}
+              <Segments
+                className="wide-only"
+                label={t.review.layout}
+                options={[
+                  ["unified", t.review.unified],
+                  ["split", t.review.split],
+                ]}
+                value={view}
+                onChange={setView}
+              />
+            </div>
+            {!diff && <Pending error={error} />}
+            {shown.map((file) => (
+              <FileSection
+                key={`${from} ${file.path}`}
+                range={{ task: task.id, from, to }}
+                file={file}
+                view={view}
+                remarks={remarks.filter((remark) => remark.file === file.path)}
+                comments={comments}
+                takesComments={isDecidable}
+                target={target?.file === file.path ? target : undefined}
+              />
+            ))}
+            {files.length > FILES_IN_A_PAGE && (
+              <div className="row">
+                <span className="grow muted">
+                  {t.review.page(count(first + 1), count(first + shown.length), count(files.length))}
+                </span>
+                <button disabled={first === 0} onClick={() => showFile(first - FILES_IN_A_PAGE)}>
+                  {t.review.previous}
+                </button>
+                <button
+                  disabled={first + shown.length === files.length}
+                  onClick={() => showFile(first + FILES_IN_A_PAGE)}
+                >
+                  {t.review.next}
+                </button>
+              </div>
+            )}
+          </div>
+        </div>
+      </div>
+      {isDecidable && (
+        <Decision
+          task={task.id}
+          commit={to}
+          canApprove={diff !== undefined}
+          comments={asReason(comments.all)}
+          onRejected={comments.clear}
+        >
+          {comments.all.length > 0 ? t.review.comments(comments.all.length) : t.review.howToComment}
+        </Decision>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,113 @@
+import { answers, writes } from "./rig/installation";
+import { button, expect, link, region, test } from "./rig/test";
+
+test("a task is added, watched, commented on, sent back, approved and landed", async ({ page, maestro }) => {
+  const first =
+    writes("greet.py", 'def greet(name):\n    return "Helo, " + name') + writes("notes.txt", "notes");
+  maestro.script(
+    "execute",
+    `if [ -e greet.py ]; then
+      case $prompt in *"greet.py:2"*"Spell it Hello"*) sed 's/Helo/Hello/' greet.py >new && mv new greet.py ;; esac
+    else
+      printf '▸ Read README.md\\n  │ Storefront\\n'; hold_until watched\n${first}fi`,
+  );
+  const findings = [{ severity: "suggestion", file: "greet.py", line: 1, problem: "Add a docstring" }];
+  maestro.script("code-review", answers({ verdict: "approve", summary: "Fine.", findings }));
+  await maestro.init();
+  await page.goto(await maestro.address());
+
+  await button(page, "New task").click();
+  await page.getByLabel("Title").fill("Greet people");
+  await page.keyboard.press("Enter");
+  const card = region(page, "Working").getByRole("link");
+  await expect(card).toContainText("Read README.md");
+  await card.click();
+  await link(page, "Transcript").click();
+  const call = region(page, "Transcript")
+    .getByRole("listitem")
+    .filter({ has: page.getByLabel("Tool call") });
+  await expect(call).toHaveText("Read README.md");
+  maestro.release("watched");
+
+  await page.keyboard.press("Escape");
+  await region(page, "Needs you").getByRole("link").click();
+  const file = region(page, "greet.py");
+  await expect(file.locator("tr:has([data-line='1']) + tr")).toContainText("Add a docstring");
+  await expect(file.locator(".token.keyword").first()).toHaveText("def");
+  await file.getByRole("button", { name: "Comment on line 2" }).click();
+  await page.keyboard.type("Spell it Hello");
+  await button(page, "Add comment").click();
+  await page.reload();
+  await expect(file).toContainText("Spell it Hello");
+  await button(page, "Request changes").click();
+  await button(page, "Send back").click();
+  await expect(page.getByRole("status")).toHaveText("Sent #1 back");
+
+  await maestro.settle(1);
+  await region(page, "Needs you").getByRole("link").click();
+  await expect(file).toContainText("Hello, ");
+  await expect(region(page, "notes.txt")).toBeVisible();
+  const [before, after] = (await maestro.show(1)).attempts.map(({ commit }) => commit);
+  await page.getByLabel("Compare").selectOption({ label: `Since I last looked (${before!.slice(0, 7)})` });
+  await expect(file.locator(".diff-code-delete")).toContainText("Helo, ");
+  await expect(region(page, "notes.txt")).toHaveCount(0);
+
+  let approval: unknown;
+  await page.route("**/api/approvals", (route) => {
+    approval = route.request().postDataJSON();
+    return route.continue();
+  });
+  await button(page, `Approve ${after!.slice(0, 7)}`).click();
+  await button(page, "Done 1").click();
+  await region(page, "Done").getByRole("link").click();
+  await expect(region(page, "Timeline")).toContainText("Landed on main");
+  expect(approval).toEqual({ ids: [1], commit: after });
+  expect(maestro.git("show", "main:greet.py")).toContain("Hello, ");
+});
+
+test("a page that shows an older commit cannot approve the newer one", async ({ page, maestro }) => {
+  await maestro.init();
+  await maestro.settle(await maestro.add("Count"));
+  await page.goto(await maestro.address());
+  await region(page, "Needs you").getByRole("link").click();
+  await expect(region(page, "task-1.txt").locator(".diff-code-insert")).toHaveCount(1);
+
+  await maestro.run("reject", "1", "--reason", "Once more");
+  await maestro.settle(1);
+  await expect(page.getByText("has a newer commit")).toBeVisible();
+  await expect(button(page, /^Approve/)).toHaveCount(0);
+  await expect(region(page, "task-1.txt").locator(".diff-code-insert")).toHaveCount(1);
+  await button(page, "Show the newest").click();
+  await expect(region(page, "task-1.txt").locator(".diff-code-insert")).toHaveCount(2);
+
+  const { branch, head } = await maestro.show(1);
+  maestro.git(
+    "update-ref",
+    `refs/heads/${branch}`,
+    maestro.git("commit-tree", "-p", head!, "-m", "Unseen", `${head}^{tree}`),
+  );
+  await button(page, /^Approve/).click();
+  await expect(page.getByRole("alert")).toContainText("Stale");
+  expect(maestro.git("rev-list", "--count", "main")).toBe("1");
+});
+
+test("a change is found, commented on and approved with the keyboard alone", async ({ page, maestro }) => {
+  maestro.script("execute", "seq 3 >numbers.txt");
+  await maestro.init();
+  await maestro.add("Something else", "--hold");
+  await maestro.settle(await maestro.add("List numbers"));
+  await page.goto(await maestro.address());
+  await expect(region(page, "Up next")).toContainText("Something else");
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+
+  await press("/", "n", "u", "m");
+  await expect(region(page, "Up next").getByRole("link")).toHaveCount(0);
+  await press("Enter", "Enter");
+  await expect(button(page, "Comment on line 3")).toBeVisible();
+  await press("j", "Tab", "ArrowDown", "Enter", "o", "k", "Control+Enter");
+  await expect(page.locator("tr:has([data-line='2']) + tr")).toContainText("ok");
+  await press("a", "Enter");
+  await expect(page.getByRole("status")).toHaveText("Approved #2");
+});
