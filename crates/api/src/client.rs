@@ -79,6 +79,10 @@ impl Client {
         self.post(&with_query("/notifications/test", query)?)
     }
 
+    pub fn sign_in_code(&self) -> Reply<SignInCode> {
+        self.post("/board/codes")
+    }
+
     pub fn projects(&self) -> Reply<Vec<ProjectView>> {
         self.get("/projects")
     }

@@ -59,6 +59,11 @@ impl Home {
         self.state().join("daemon.log")
     }
 
+    /// What the browser is told to open, so that no sign-in code is in a command line.
+    pub fn board_launcher(&self) -> PathBuf {
+        self.state().join("board.html")
+    }
+
     pub fn jobs(&self) -> PathBuf {
         self.state().join("jobs")
     }

@@ -2,6 +2,7 @@
 //!
 //! Every path is under `/api` and needs `Authorization: Bearer TOKEN`. Each type names its route.
 
+mod board;
 mod change;
 mod client;
 mod daemon;
@@ -14,6 +15,7 @@ mod project;
 mod stream;
 mod task;
 
+pub use board::*;
 pub use change::*;
 pub use client::{Client, ClientError};
 pub use daemon::*;

@@ -19,7 +19,7 @@ mod queries;
 mod repositories;
 mod room;
 
-pub use daemon::Daemon;
+pub use daemon::{Daemon, random_hex};
 pub use error::{Error, ErrorKind, Result};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -8,6 +8,7 @@ use maestro_daemon::{Daemon, Error};
 use maestro_rules::message;
 use tokio::sync::{Notify, RwLock};
 
+use crate::board::SignIn;
 use crate::failure::Failure;
 
 pub(crate) type Reply<T> = Result<Json<T>, Failure>;
@@ -17,6 +18,7 @@ pub(crate) struct App {
     pub daemon: Arc<Daemon>,
     pub info: Arc<DaemonInfo>,
     pub token: Arc<str>,
+    pub sign_in: Arc<SignIn>,
     pub stop: Arc<Notify>,
     /// Each call reads it, so whoever writes it has seen the calls under way end.
     pub calls: Arc<RwLock<()>>,

@@ -1,4 +1,6 @@
-//! Who may call: a holder of the token, at the loopback address, and no web page but our own.
+//! Who may call: a holder of the token or a board that is signed in, at the loopback address, and no web page but our own.
+
+use std::time::SystemTime;
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderName, StatusCode, header};
@@ -40,8 +42,8 @@ pub(crate) async fn require_token(
 ) -> Result<Response, Failure> {
     let given = text(&request, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let is_ours = |(scheme, token): (&str, &str)| {
-        scheme.eq_ignore_ascii_case("bearer")
-            && bool::from(token.trim().as_bytes().ct_eq(app.token.as_bytes()))
+        let is_token = bool::from(token.trim().as_bytes().ct_eq(app.token.as_bytes()));
+        scheme.eq_ignore_ascii_case("bearer") && (is_token || app.sign_in.accepts(token, SystemTime::now()))
     };
     if !given.is_some_and(is_ours) {
         return Err(Failure(StatusCode::UNAUTHORIZED, message!("server.unauthorised")));

@@ -1,6 +1,7 @@
 //! The daemon's HTTP API: routes, authentication, and the life of the process that serves them.
 
 mod app;
+mod board;
 mod failure;
 mod guard;
 mod routes;

@@ -14,6 +14,7 @@ use maestro_rules::{Message, message};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::app::App;
+use crate::board::SignIn;
 use crate::routes::router;
 
 /// A command holds the lock for an instant when it looks whether a daemon runs.
@@ -59,6 +60,7 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
     let app = App {
         daemon,
         info: Arc::new(info),
+        sign_in: Arc::new(SignIn::new(&token, address.port())?),
         token: token.into(),
         stop: Arc::default(),
         calls: Arc::default(),

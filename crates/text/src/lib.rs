@@ -4,6 +4,8 @@ mod inert;
 mod language;
 mod saved;
 
+use std::collections::BTreeMap;
+
 use jiff::tz::TimeZone;
 use maestro_rules::{Argument, Message, Timestamp};
 
@@ -51,6 +53,19 @@ impl Language {
             Argument::Message(message) => self.say(message),
         }
     }
+}
+
+/// Every entry, by locale and then by key, for a reader that fills them in itself.
+pub fn catalogue() -> BTreeMap<String, BTreeMap<String, String>> {
+    let entries = |locale: &str| {
+        let entries = _RUST_I18N_BACKEND.messages_for_locale(locale).into_iter().flatten();
+        entries.map(|(key, text)| (key.into_owned(), text.into_owned())).collect()
+    };
+    _RUST_I18N_BACKEND
+        .available_locales()
+        .iter()
+        .map(|locale| (locale.to_string(), entries(locale)))
+        .collect()
 }
 
 /// A moment in this machine's time zone, to the second.

@@ -1,10 +1,12 @@
 //! The routes, and the OpenAPI document made from them.
 
+mod board;
 mod daemon;
 mod forge;
 mod history;
 mod projects;
 mod tasks;
+mod watch;
 
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
@@ -36,6 +38,8 @@ fn api() -> OpenApiRouter<App> {
         .merge(tasks::routes())
         .merge(history::routes())
         .merge(forge::routes())
+        .merge(watch::routes())
+        .merge(board::routes())
 }
 
 pub fn openapi() -> utoipa::openapi::OpenApi {
@@ -64,6 +68,7 @@ pub(crate) fn router(app: App) -> Router {
         .layer(from_fn_with_state(app.clone(), guard::require_token));
     Router::new()
         .nest("/api", api)
+        .merge(crate::board::router())
         .layer(from_fn_with_state(app.clone(), guard::require_own_address))
         .with_state(app)
 }
