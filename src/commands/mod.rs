@@ -3,6 +3,7 @@
 mod add;
 mod approve;
 mod arguments;
+mod board;
 mod completions;
 mod config;
 mod daemon;
@@ -71,6 +72,10 @@ pub enum Command {
     /// It reads a Markdown checklist, CSV, the JSON of `gh issue list`, Task Master's `tasks.json` and spec-kit's
     /// `tasks.md`. Importing a file again adds only what is new.
     Import(import::Args),
+    /// Open the board in your browser, signed in
+    ///
+    /// It also prints an address that signs one browser in, once.
+    Board(board::Args),
     /// List the project's tasks
     List(list::Args),
     /// Show a task with its gates, reviews and runs
@@ -147,6 +152,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result {
         Command::ForgeAnalyze(args) => forge::analyze::run(context, args),
         Command::Add(args) => add::run(context, args),
         Command::Import(args) => import::run(context, args),
+        Command::Board(args) => board::run(context, args),
         Command::List(args) => list::run(context, args),
         Command::Show(OneTask { id }) => context.answer(&context.client()?.task(id)?, task::full),
         Command::Diff(args) => diff::run(context, args),

@@ -104,6 +104,25 @@ expect '---' sh src/kit.sh repeat 3 -
 END
 }
 
+add_initials() {
+    write src/initials.sh <<'END'
+initials() {
+    for word in $1; do printf '%.1s' "$word"; done
+    echo
+}
+END
+    write tests/initials_test.sh <<'END'
+. ./src/initials.sh
+
+expect 'MVP' initials 'Minimum Viable Product'
+END
+}
+
+mend_initials() {
+    act 'A script cannot read your reason, so it adds a test'
+    echo "expect 'AB' initials ' A  B '" >>tests/initials_test.sh
+}
+
 # verdict VERDICT SUMMARY [FINDING]
 verdict() {
     printf '```json\n{"verdict": "%s", "summary": "%s", "findings": [%s]}\n```\n' "$1" "$2" "${3-}"
@@ -113,7 +132,8 @@ case $MAESTRO_TASK in
 1) name=slugify ;;
 2) name=leap_year ;;
 3) name=repeat ;;
-*) name=kit ;;
+4) name=kit ;;
+*) name=initials ;;
 esac
 
 case $MAESTRO_STEP in
@@ -124,7 +144,9 @@ execute)
 code-review)
     act "Read src/$name.sh"
     act "Read tests/${name}_test.sh"
-    verdict approve 'It does what the task asks, and has tests.'
+    [ $name != initials ] ||
+        finding='{"severity": "suggestion", "file": "src/initials.sh", "line": 2, "problem": "a * in the text expands to file names"}'
+    verdict approve 'It does what the task asks, and has tests.' "${finding-}"
     ;;
 security-review)
     act "Read src/$name.sh"

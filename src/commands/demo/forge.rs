@@ -8,7 +8,7 @@ use maestro_rules::message;
 use maestro_text::inert;
 
 use super::stage::Stage;
-use super::{Args, register};
+use super::{Args, keep_the_board_up, register};
 use crate::commands::forge::at_rest;
 use crate::context::Context;
 use crate::exit::{Exit, Result};
@@ -54,6 +54,10 @@ pub fn run(context: &Context, args: &Args) -> Result {
         after = client.project(project.id)?.last_event;
         client.continue_forge(project.id, &ContinueParams::default())?;
     };
+
+    if args.board {
+        return keep_the_board_up();
+    }
 
     let tests = stage.run("sh", &["test.sh"])?;
     let shares = stage.run("sh", &["bills", "100", "ann", "bob", "cy"])?;

@@ -1,14 +1,15 @@
 mod forge;
 mod stage;
 
+use std::sync::mpsc;
 use std::time::Instant;
 
-use maestro_api::{AddParams, Client, InitParams, InitResponse, Level, TasksQuery};
+use maestro_api::{AddParams, Client, InitParams, InitResponse, Level, SetParams, TasksQuery};
 use maestro_rules::{Dependency, NewTask, ProjectId, TaskId, message};
 use maestro_text::inert;
 
 use self::stage::Stage;
-use super::init;
+use super::{board, init};
 use crate::context::Context;
 use crate::exit::{Exit, Result};
 use crate::follow::{Ending, Follower};
@@ -24,6 +25,7 @@ const TASKS: [(&str, &str); 4] = [
     ("Add repeat, which prints a text several times", "repeat"),
     ("Add a kit command that offers all three", "kit"),
 ];
+const TASK_TO_REVIEW: &str = "Add initials, which abbreviates a name";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,6 +38,12 @@ pub struct Args {
     /// Run unconfined, on a system that has no sandbox
     #[arg(long)]
     no_sandbox: bool,
+    /// Watch it on the board too, which stays up until Ctrl-C
+    #[arg(long)]
+    board: bool,
+    /// With `--board`, only print the address
+    #[arg(long, requires = "board")]
+    no_open: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -72,6 +80,10 @@ pub fn run(context: &Context, args: Args) -> Result {
         }
     }
 
+    if args.board {
+        return leave_a_review(&client, project);
+    }
+
     let log = stage.run("git", &["log", "--first-parent", "--oneline", "--no-decorate"])?;
     let tests = stage.run("sh", &["test.sh"])?;
     let tasks = client.tasks(&TasksQuery { project: Some(project), unfinished: None })?;
@@ -102,7 +114,27 @@ fn register(client: &Client, stage: &Stage, args: &Args, settings: &str) -> Resu
     if let Some(obstacle) = init.notes.iter().find(|note| note.level == Level::Error) {
         return Err(message!("demo.cannot_run", cause = words(&obstacle.message)).into());
     }
+    if args.board {
+        output::line(&board::show(client, stage.home(), Some(init.project.id), !args.no_open)?.url)?;
+    }
     Ok(init)
+}
+
+/// Adds a task for the person to approve.
+fn leave_a_review(client: &Client, project: ProjectId) -> Result {
+    client.set(project, &SetParams { key: "auto_approve_exec".to_owned(), value: None })?;
+    let task = client.add(&AddParams { project, task: NewTask::titled(TASK_TO_REVIEW) })?;
+    output::note(&format!("\n{}", say!("board.demo_review", id = task.summary.id)));
+    keep_the_board_up()
+}
+
+fn keep_the_board_up() -> Result {
+    let (interrupt, interrupted) = mpsc::channel();
+    interrupt::handle(move || interrupt.send(()).unwrap_or_default());
+    output::note(&say!("board.demo_stays"));
+    let _ = interrupted.recv();
+    output::note(&say!("demo.interrupted"));
+    Ok(Exit::Done)
 }
 
 /// The last depends on all the others.
