@@ -4,7 +4,7 @@ import { useState } from "react";
 import { answer, api, at } from "../api/client";
 import type { Schemas } from "../api/types";
 import { useBoard } from "../api/watch";
-import { Doing, StatusBadge, TaskLink } from "../task/Standing";
+import { Doing, TaskLink } from "../task/Standing";
 import { inert } from "../text/inert";
 import { t } from "../text/language";
 import { dollars } from "../text/units";
@@ -132,7 +132,6 @@ function AtWork({ ids }: { ids: number[] }) {
               <TaskLink id={task.id} />
               <Doing task={task} />
             </div>
-            <StatusBadge task={task} />
           </li>
         ))}
       </ul>

@@ -21,28 +21,30 @@ export function TimelineChart({ forge: { events, timeline } }: { forge: Forge })
     <Section title={t.timeline.title} action={<span className="muted">{summary}</span>}>
       <table className="bars spans">
         <tbody>
-          {timeline.phases.map(({ phase, duration_ms, share }) => (
-            <tr key={phase}>
-              <th scope="row">{t.forge.phases[phase]}</th>
-              <td>
-                <div className="track">
-                  {spans
-                    .filter((span) => span.phase === phase)
-                    .map(({ event, summary, duration_ms, must_fix_count, style }, index) => (
-                      <div
-                        key={index}
-                        className={event === "fail" ? "bad" : must_fix_count > 0 ? "attention" : "busy"}
-                        title={inert(`${sentence(summary)} (${duration(duration_ms)})`)}
-                        style={style}
-                      />
-                    ))}
-                </div>
-              </td>
-              <td>
-                {duration(duration_ms)} · {percent(share)}
-              </td>
-            </tr>
-          ))}
+          {timeline.phases
+            .filter(({ phase }) => phase !== "done")
+            .map(({ phase, duration_ms, share }) => (
+              <tr key={phase}>
+                <th scope="row">{t.forge.phases[phase]}</th>
+                <td>
+                  <div className="track">
+                    {spans
+                      .filter((span) => span.phase === phase)
+                      .map(({ event, summary, duration_ms, must_fix_count, style }, index) => (
+                        <div
+                          key={index}
+                          className={event === "fail" ? "bad" : must_fix_count > 0 ? "attention" : "busy"}
+                          title={inert(`${sentence(summary)} (${duration(duration_ms)})`)}
+                          style={style}
+                        />
+                      ))}
+                  </div>
+                </td>
+                <td>
+                  {duration(duration_ms)} · {percent(share)}
+                </td>
+              </tr>
+            ))}
         </tbody>
       </table>
     </Section>

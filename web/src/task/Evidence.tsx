@@ -35,7 +35,8 @@ export function remarksOf({ flags, reviews }: Attempt): Remark[] {
       ...flag,
       tone: "attention",
       label: t.flag[flag.kind],
-      text: sentence(flag.message),
+      // The place is shown beside it.
+      text: sentence(flag.message).replace(`${flag.file}:${flag.line} `, ""),
     })),
     ...reviews.flatMap(({ step, findings }) =>
       findings.map((finding) => findingRemark(finding, t.step[step])),
@@ -173,9 +174,11 @@ export function Evidence({ task, attempt, onShow }: Props) {
       {troubles.map((result) => (
         <GateTrouble key={result.gate} task={task} result={result} />
       ))}
-      {reviews.map((review) => (
-        <Verdict key={review.step} step={review.step} review={review} />
-      ))}
+      {reviews
+        .toSorted((a, b) => a.step.localeCompare(b.step))
+        .map((review) => (
+          <Verdict key={review.step} step={review.step} review={review} />
+        ))}
       {undecided.map((step) => (
         <p key={step} className="verdict attention">
           <CircleHelp />

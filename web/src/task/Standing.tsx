@@ -46,7 +46,7 @@ export function Doing({ task }: { task: Summary }) {
   return (
     <span className="doing live">
       <span className="pulse" />
-      <span>{activity ? inert(activity.trimEnd().split("\n").at(-1)!) : t.stage[task.stage]}</span>
+      <span>{activity ? inert(activity) : t.stage[task.stage]}</span>
     </span>
   );
 }

@@ -113,7 +113,10 @@ export async function showcase(maestro: Installation) {
     "execute.5",
     answers({ blocked: "Should prices in past orders be converted too, or only new ones?" }),
   );
-  maestro.script("execute.7", `${TRANSCRIPT}hold_until never`);
+  maestro.script(
+    "execute.7",
+    `${TRANSCRIPT}hold_until planned; echo 'Running the tests again.'; hold_until never`,
+  );
   maestro.script("execute.12", 'echo "Bash npm run migrate"; hold_until never');
 
   await maestro.add("Round totals to whole cents");
@@ -137,6 +140,7 @@ export async function showcase(maestro: Installation) {
   await maestro.add("Show the discount on the receipt", "--after", "2");
   await maestro.add("Translate the checkout into German", "--after", "5");
   await maestro.settle(1, 2, 3, 4, 5, 6, 8);
+  maestro.release("planned");
   await maestro.run("approve", "6", "8");
 }
 
