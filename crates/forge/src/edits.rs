@@ -20,7 +20,7 @@ pub fn revisions(folder: &Folder, forge: &Forge) -> Result<Revisions, Message> {
         let Some(text) = folder.text(document.path())? else { continue };
         let on_disk = fingerprint(&text);
         let is_ours = forge.files.written.get(&document) == Some(&on_disk);
-        if !is_ours && !forge.files.found.get(&document).is_some_and(|found| *found == on_disk) {
+        if !is_ours && forge.files.found.get(&document) != Some(&on_disk) {
             read_edit(&mut revisions, Some(forge), document, text)?;
             revisions.on_disk.insert(document, on_disk);
         }
