@@ -39,6 +39,9 @@ test("a task is added, watched, commented on, sent back, approved and landed", a
   await button(page, "Add comment").click();
   await page.reload();
   await expect(file).toContainText("Spell it Hello");
+  maestro.write("storefront/meanwhile.txt", "The target moves on.");
+  maestro.git("add", ".");
+  maestro.git("commit", "--message=Meanwhile");
   await button(page, "Request changes").click();
   await button(page, "Send back").click();
   await expect(page.getByRole("status")).toHaveText("Sent #1 back");
@@ -50,7 +53,8 @@ test("a task is added, watched, commented on, sent back, approved and landed", a
   const [before, after] = (await maestro.show(1)).attempts.map(({ commit }) => commit);
   await page.getByLabel("Compare").selectOption({ label: `Since I last looked (${before!.slice(0, 7)})` });
   await expect(file.locator(".diff-code-delete")).toContainText("Helo, ");
-  await expect(region(page, "notes.txt")).toHaveCount(0);
+  expect(maestro.git("diff", "--name-only", before!, after!)).toContain("meanwhile.txt");
+  await expect(page.locator(".file")).toHaveCount(1);
 
   let approval: unknown;
   await page.route("**/api/approvals", (route) => {

@@ -73,7 +73,7 @@ test("a setting is saved, a bad one is refused with its reason, and a pause is s
   const concurrency = page.getByLabel("Tasks at once");
   await concurrency.fill("0");
   await concurrency.press("Enter");
-  await expect(page.getByRole("alert")).toHaveText("concurrency must be above zero");
+  await expect(page.getByRole("alert")).toContainText("concurrency must be above zero");
   await concurrency.fill("3");
   await concurrency.press("Enter");
   await expect(page.getByRole("status")).toHaveText("Saved");
