@@ -285,7 +285,8 @@ fn a_breakdown_must_be_in_order_acyclic_and_whole() {
         Some(cause.key.trim_start_matches("forge_invalid.").to_owned())
     };
     assert_eq!(fault(breakdown(&MODULES)), None);
-    let faulty: [(&[(&str, &[&str])], &str); 6] = [
+    type Modules<'a> = &'a [(&'a str, &'a [&'a str])];
+    let faulty: [(Modules, &str); 6] = [
         (&[("a", &["b"]), ("b", &[])], "order"),
         (&[("a", &["b"]), ("b", &["a"])], "cycle"),
         (&[("a", &["z"])], "unknown_dependency"),
