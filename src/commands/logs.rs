@@ -55,7 +55,7 @@ fn is_news(notification: &Notification) -> bool {
     let Notification::Event(heard) = notification else { return false };
     matches!(
         heard.event.what,
-        What::RunStarted { .. } | What::GateStarted { .. } | What::StatusChanged { .. }
+        What::RunStarted { .. } | What::GateStarted { .. } | What::StatusChanged { .. } | What::Notice { .. }
     )
 }
 

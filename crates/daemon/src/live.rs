@@ -41,6 +41,8 @@ pub(crate) struct Progress {
     stall: Option<(Message, Instant)>,
     /// A person may have mended the cause, and it has not been tried since.
     nudged: bool,
+    /// The try that followed a nudge is under way, however long it takes.
+    is_trying_again: bool,
 }
 
 /// What the running effects have to say about tasks.
@@ -114,6 +116,10 @@ impl Live {
     pub fn note_stall(&self, running: &Running, cause: Option<Message>) -> bool {
         let mut progress = running.progress();
         let earlier = progress.stall.take();
+        if earlier.is_none() && cause.is_none() {
+            return false;
+        }
+        progress.is_trying_again = false;
         progress.stall =
             cause.map(|cause| (cause, earlier.as_ref().map_or_else(Instant::now, |(_, since)| *since)));
         let is_news = earlier.is_none() && progress.stall.is_some();
@@ -136,7 +142,7 @@ impl Live {
         self.all().iter().any(|running| {
             let (effect, progress) = (&running.effect, running.progress());
             let is_clearing = matches!(effect.work, Work::Release { .. } | Work::Remove { .. });
-            is_clearing && effect.project == project && progress.stall.is_some() && !progress.nudged
+            is_clearing && effect.project == project && progress.is_stuck()
         })
     }
 
@@ -148,11 +154,17 @@ impl Live {
             let (Effect { project, task, .. }, progress) = (&running.effect, running.progress());
             glance.activity.extend(task.zip(progress.activity.clone()));
             if let Some((cause, since)) = &progress.stall {
-                let needs_person = !progress.nudged && since.elapsed() > STALL_BEFORE_A_PERSON_IS_NEEDED;
+                let needs_person = progress.is_stuck() && since.elapsed() > STALL_BEFORE_A_PERSON_IS_NEEDED;
                 glance.stalls.insert((*project, *task), Stall { cause: cause.clone(), needs_person });
             }
         }
         glance
+    }
+}
+
+impl Progress {
+    fn is_stuck(&self) -> bool {
+        self.stall.is_some() && !self.nudged && !self.is_trying_again
     }
 }
 
@@ -171,13 +183,7 @@ impl Running {
         let waited =
             self.woken.wait_timeout_while(self.progress(), length, |now| !now.stopping && !now.nudged);
         let (mut progress, _) = waited.unwrap_or_else(std::sync::PoisonError::into_inner);
-        if std::mem::take(&mut progress.nudged) {
-            // It gets a moment to succeed before it counts as stuck again.
-            let grace = STALL_BEFORE_A_PERSON_IS_NEEDED - Duration::from_secs(1);
-            if let Some((_, since)) = &mut progress.stall {
-                *since = Instant::now().checked_sub(grace).map_or(*since, |recently| recently.max(*since));
-            }
-        }
+        progress.is_trying_again = std::mem::take(&mut progress.nudged);
         !progress.stopping
     }
 }
@@ -188,7 +194,7 @@ impl Glance {
     }
 
     pub fn stall(&self, task: &Task) -> Option<&Stall> {
-        if task.status.is_finished() || self.stalls.is_empty() && self.storage_fault.is_none() {
+        if self.stalls.is_empty() && self.storage_fault.is_none() {
             return None;
         }
         let is_under_way = task.stage.is_some() || task.status == Status::Landing;

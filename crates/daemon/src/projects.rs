@@ -1,6 +1,7 @@
 //! Registering a repository, finding it again, and changing its settings.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use maestro_api::{InitParams, InitResponse, Level, ProjectView, SetParams, SettingValue, SettingsText};
 use maestro_config::{detect, export_settings, get_setting, overlay_settings, set_setting};
@@ -9,9 +10,12 @@ use maestro_text::Language;
 
 use crate::daemon::random_hex;
 use crate::effects::text;
-use crate::{Daemon, Error, Result};
+use crate::{Daemon, Error, Result, lock};
 
 const TAG_BYTES: usize = 2;
+
+/// Two changes at once must not each start from the settings as they were before the other.
+static CONFIGURING: Mutex<()> = Mutex::new(());
 
 impl Daemon {
     /// The project that a folder belongs to.
@@ -63,6 +67,7 @@ impl Daemon {
     }
 
     pub fn init(&self, params: InitParams) -> Result<InitResponse> {
+        let _one_at_a_time = lock(&CONFIGURING);
         let mut settings = Settings::default();
         let search_path = params.search_path.clone().or_else(|| self.env.get("PATH").cloned());
         settings.env.extend(search_path.map(|path| ("PATH".to_owned(), path)));
@@ -164,6 +169,7 @@ impl Daemon {
 
     /// What has no default, the target and the agent, stays as it is if the text leaves it out.
     pub fn replace_settings(&self, id: ProjectId, text: &SettingsText) -> Result<ProjectView> {
+        let _one_at_a_time = lock(&CONFIGURING);
         // What a failed export leaves. Taken at its word, it would drop every gate.
         if text.toml.trim().is_empty() {
             return Err(Error::invalid(message!("bad_setting.empty")));
@@ -178,9 +184,7 @@ impl Daemon {
     }
 
     pub fn set(&self, id: ProjectId, params: &SetParams) -> Result<ProjectView> {
-        // Two changes at once must not each start from the settings as they were before the other.
-        static ONE_AT_A_TIME: std::sync::Mutex<()> = std::sync::Mutex::new(());
-        let _guard = crate::lock(&ONE_AT_A_TIME);
+        let _one_at_a_time = lock(&CONFIGURING);
         let settings = set_setting(&self.settings(id)?, &params.key, params.value.as_deref());
         self.configure(id, settings.map_err(Error::invalid)?)
     }

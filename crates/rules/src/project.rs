@@ -106,11 +106,14 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Also tries the project's paused agents again, as a person does after logging in.
+    /// Also tries the project's paused agents and a red target again, as a person may have mended them.
     pub fn resume_project(&mut self, id: ProjectId) -> Result<(), Refusal> {
         self.state.find_project(id)?;
         self.project_mut(id).paused = false;
         self.lift_pauses(id);
+        let now = self.now;
+        let queue = &mut self.project_mut(id).queue;
+        (queue.retest_at, queue.retests) = (queue.retest_at.map(|_| now), 0);
         self.look_again(id);
         self.note_project_change(id);
         Ok(())

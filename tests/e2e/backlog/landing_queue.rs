@@ -85,3 +85,28 @@ fn a_commit_that_a_person_makes_during_the_test_is_kept_and_tested_too() {
     assert_eq!(trials_with(&rig, "mine.txt"), ["README.md mine.txt task-1.txt"]);
     assert_eq!(rig.git(&["log", "-1", "--format=%s", "main^"]), "Change mine.txt");
 }
+
+#[test]
+fn resume_tests_a_target_again_that_was_red_for_a_reason_outside_the_repository() {
+    let rig = Rig::new("verify = 'test ! -e $SHARED/outage'");
+    let (first, second) = (rig.add("Write a file", &[]), rig.add("Write another", &[]));
+    for id in [first, second] {
+        rig.settled(id, Status::ExecReview);
+    }
+    crate::rig::write(&rig.shared.join("outage"), "");
+    rig.act("approve", second, &[]);
+    assert_contains(&rig.waits(second, Status::Landing), "maestro resume");
+
+    std::fs::remove_file(rig.shared.join("outage")).unwrap();
+    rig.ok(&["resume"]);
+    rig.settled(second, Status::Done);
+}
+
+#[test]
+fn what_the_tests_leave_in_the_landing_worktree_is_not_saved_as_work() {
+    let rig = Rig::new("auto_approve_exec = true\nverify = 'test ! -e report.txt && echo ran > report.txt'");
+    for _ in 0..2 {
+        rig.settled(rig.add("Write a file", &[]), Status::Done);
+    }
+    assert_eq!(rig.git(&["for-each-ref", "refs/maestro/saved/detached"]), "");
+}

@@ -43,7 +43,7 @@ impl Doing<'_> {
 
     fn describe_command(&self, order: &CommandOrder) -> Result<Option<Job>> {
         if let Some(commit) = &order.checkout {
-            self.acquire(order.slot, Position::Detached(commit))?;
+            self.acquire(order.slot, Position::Scratch(commit))?;
         }
         if order.gate == Gate::Setup {
             let slot = self.slot(order.slot)?;

@@ -99,6 +99,7 @@ impl Doing<'_> {
                     return Ok(Outcome::Done);
                 }
             }
+            self.daemon.live.note_stall(self.running, None);
             gap = (gap + gap / 4).min(LONGEST_BETWEEN_LOOKS);
         }
         Ok(Outcome::Interrupted)

@@ -25,6 +25,8 @@ pub enum Position<'a> {
         start: &'a CommitId,
     },
     Detached(&'a CommitId),
+    /// Detached, in a slot where only commands run. What they left is nobody's work, and is not saved.
+    Scratch(&'a CommitId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +44,7 @@ impl Slot {
         repository.check_filters()?;
         let (branch, tip, start) = match position {
             Position::Branch { name, start } => (Some(name), repository.tip(name)?, start),
-            Position::Detached(commit) => (None, None, commit),
+            Position::Detached(commit) | Position::Scratch(commit) => (None, None, commit),
         };
         let head = tip.as_ref().unwrap_or(start).clone();
         let tree = repository.tree_of(&head)?;
@@ -60,7 +62,9 @@ impl Slot {
         }
         let mut worktree = match attached {
             Some(mut worktree) => {
-                let (status, old) = worktree.vacate()?;
+                let is_scratch = matches!(position, Position::Scratch(_)) && worktree.state.branch.is_none();
+                let (status, old) =
+                    if is_scratch { (worktree.status()?, worktree.head()?) } else { worktree.vacate()? };
                 worktree.clean(status, &old)?;
                 worktree.switch(&old, &head)?;
                 worktree

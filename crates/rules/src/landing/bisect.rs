@@ -31,6 +31,8 @@ pub(super) fn decide(base: Known, links: &[Known], gate_retries: u32) -> Next {
     });
     match (first_red, base) {
         (None, _) => Next::TestLink(links.len() - 1),
+        // On a red target every link before the one that mends it is red, so halving would only come down to the first.
+        (Some((1.., ..)), Known::Red { tries, .. }) if tries > gate_retries => Next::TestLink(0),
         (Some((at @ 1.., ..)), _) => Next::TestLink((at - 1) / 2),
         (Some((_, _, tries)), _) if tries <= gate_retries => Next::TestLink(0),
         (Some((_, first_seen, _)), Known::Green { order }) if order > first_seen => Next::BlameFirst,
@@ -50,6 +52,13 @@ mod tests {
         let green = Known::Green { order: 1 };
         assert_eq!(decide(Known::Nothing, &[Known::Nothing; 3], 1), Next::TestLink(2));
         assert_eq!(decide(Known::Nothing, &[RED_TWICE, green, Known::Nothing], 1), Next::Land(1));
+    }
+
+    #[test]
+    fn on_a_red_target_each_link_is_tried_alone_without_halving() {
+        let links = [Known::Nothing, Known::Nothing, Known::Nothing, RED_TWICE];
+        assert_eq!(decide(Known::Nothing, &links, 1), Next::TestLink(1));
+        assert_eq!(decide(RED_TWICE, &links, 1), Next::TestLink(0));
     }
 
     #[test]

@@ -181,9 +181,11 @@ impl Turn<'_> {
                 let message =
                     message!("landing.target_red", target = &project.settings.target, cause = red.summary());
                 let retest_at = self.now + backoff(FIRST_RETEST, project.queue.retests);
-                self.project_mut(id).queue.retest_at.get_or_insert(retest_at);
+                self.project_mut(id).queue.retest_at = Some(retest_at);
                 // The change that mends the target may need its scope.
-                self.task_mut(first.task).holds_scope = false;
+                for task in [Some(first.task), self.task(first.task).remediates()].into_iter().flatten() {
+                    self.task_mut(task).holds_scope = false;
+                }
                 self.hold(id, &[first.task], &Hold::TargetRed { tree: batch.base_tree, message });
                 return true;
             }

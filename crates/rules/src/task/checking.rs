@@ -2,8 +2,8 @@
 
 use crate::attempt::next_command;
 use crate::{
-    Approver, Argument, Attempt, CommandOrder, Committed, Gate, GateResult, Resolution, Setback, Severity,
-    Stage, Status, Step, Subject, TaskId, Turn, What, message,
+    Approver, Argument, Attempt, CommandOrder, Committed, FlagKind, Gate, GateResult, Resolution, Setback,
+    Severity, Stage, Status, Step, Subject, TaskId, Turn, What, message,
 };
 
 impl Turn<'_> {
@@ -31,6 +31,8 @@ impl Turn<'_> {
         if !detail.history_is_suspect {
             detail.clean_head = Some(head.clone());
         }
+        detail.dropped =
+            inspection.flags.iter().filter(|flag| flag.kind == FlagKind::ChangeDropped).cloned().collect();
         task.attempts += 1;
         detail.attempt = Some(Attempt {
             number: task.attempts,

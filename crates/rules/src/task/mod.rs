@@ -151,6 +151,8 @@ pub struct Detail {
     pub denials: Vec<String>,
     /// Flags raised during runs, for every later attempt to carry.
     pub flags: Vec<Flag>,
+    /// What the latest resolution dropped. It joins `flags` if another conflict takes that one's place.
+    pub dropped: Vec<Flag>,
     pub attempt: Option<Attempt>,
     pub conflict: Option<Conflict>,
     /// For a remediation: the files that last conflicted with the target.

@@ -4,8 +4,8 @@
 //! requeued between any two steps without repeating one that finished.
 
 use crate::{
-    Argument, Effect, Gate, GateResult, Kind, Outcome, Prepared, Stage, Status, Syncing, TaskId, Turn, What,
-    Work, message,
+    Argument, Effect, Gate, GateResult, Kind, Outcome, Prepared, Resolution, Stage, Status, Syncing, TaskId,
+    Turn, What, Work, message,
 };
 
 impl Turn<'_> {
@@ -74,8 +74,13 @@ impl Turn<'_> {
             self.start_for(id, Work::Prepare { slot, branch: None, start: None, sync: Syncing::Skip });
             return;
         }
+        let open = task.detail.conflict.as_ref().filter(|conflict| conflict.progress == Resolution::Open);
         let sync = match &task.kind {
-            _ if task.detail.answered || task.detail.is_mid_merge() => Syncing::Skip,
+            _ if task.detail.answered => Syncing::Skip,
+            // A conflict that is still there is left alone. One whose worktree was lost is made again.
+            _ if open.is_some_and(|conflict| conflict.theirs.is_some()) => Syncing::Always,
+            Kind::Revert { commit, .. } if open.is_some() => Syncing::Revert(commit.clone()),
+            _ if task.detail.is_mid_merge() => Syncing::Skip,
             Kind::Revert { commit, .. } if task.head.is_none() => Syncing::Revert(commit.clone()),
             Kind::Remediation { .. } => Syncing::Always,
             _ if task.head.is_none() => Syncing::Skip,
@@ -141,9 +146,16 @@ impl Turn<'_> {
         let is_mechanical =
             !task.kind.is_authored() && detail.setback.is_none() && detail.feedback.is_empty();
         match prepared.conflict {
-            Some(conflict) => detail.conflict = Some(conflict),
-            None if is_mechanical && *sync != Syncing::Skip => detail.answered = true,
-            None => {}
+            Some(_) if detail.is_mid_merge() => {}
+            Some(conflict) => {
+                detail.flags.append(&mut detail.dropped);
+                detail.conflict = Some(conflict);
+            }
+            None if *sync == Syncing::Skip => {}
+            None => {
+                detail.conflict.take_if(|conflict| conflict.progress == Resolution::Open);
+                detail.answered |= is_mechanical;
+            }
         }
     }
 

@@ -146,6 +146,12 @@ impl<'a> Survey<'a> {
     /// The outlook for these tasks, or for all of the project's if none is named. `is_stalled` tells of work that
     /// is under way but gets nowhere.
     pub fn outlook(&self, ids: &[TaskId], is_stalled: impl Fn(&Task) -> bool) -> Outlook {
+        // A cancelled task's run takes a moment to end, and its edits to be saved.
+        let mut busy =
+            self.busy.iter().filter(|id| ids.is_empty() || ids.contains(id)).map(|&id| self.state.task(id));
+        if busy.any(|task| task.status.is_finished() && !is_stalled(task)) {
+            return Outlook::Moving;
+        }
         let named = ids.iter().map(|&id| self.state.task(id));
         let all = self.state.unfinished(self.project.id).filter(|_| ids.is_empty());
         let (mut outlook, mut seen) = (Outlook::Finished, BTreeSet::new());
