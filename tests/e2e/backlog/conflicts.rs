@@ -147,3 +147,34 @@ fn no_agent_is_told_to_shrink_waived_work_that_it_only_merges_or_reverts() {
     assert_contains(&rig.waits(3, Status::NeedsAttention), "maestro waive 3");
     assert_eq!((rig.order_of("resolve"), rig.order_of("execute")), (vec![2], vec![1]));
 }
+
+#[test]
+fn a_dropped_change_stays_flagged_through_a_later_conflict() {
+    let resolve = "case $CALL in 1) echo task 1 > shared.txt ;; *) echo both > ours.txt ;; esac";
+    let rig = diverged("verify = 'true'", resolve);
+    rig.act("approve", 1, &[]);
+    let dropped = |files: &[&str]| {
+        let flags = rig.settled(2, Status::ExecReview).attempts.pop().unwrap().flags;
+        let found = flags.into_iter().filter(|flag| flag.kind == FlagKind::ChangeDropped);
+        assert_eq!(found.filter_map(|flag| flag.file).collect::<Vec<_>>(), files);
+    };
+    rig.at_rest();
+    dropped(&["shared.txt"]);
+
+    rig.commit("ours.txt", "the target's\n");
+    rig.act("reject", 2, &["--reason", "look again"]);
+    dropped(&["shared.txt"]);
+    assert_eq!(rig.call_count(2, "resolve"), 2);
+}
+
+#[test]
+fn a_conflict_whose_worktree_was_lost_is_made_again_for_the_resolver() {
+    let resolve =
+        format!("[ $CALL = 1 ] && exit 1; grep -c '^<<<' shared.txt > $SHARED/markers; {KEEP_BOTH}");
+    let rig = conflicted("max_retries = 0", &resolve);
+    std::fs::remove_dir_all(rig.settled(2, Status::NeedsAttention).summary.worktree.unwrap()).unwrap();
+
+    rig.act("retry", 2, &[]);
+    rig.land(2);
+    assert_eq!(rig.noted("markers"), ["1"]);
+}
