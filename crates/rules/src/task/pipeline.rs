@@ -153,7 +153,7 @@ impl Turn<'_> {
             }
             None if *sync == Syncing::Skip => {}
             None => {
-                detail.conflict.take_if(|conflict| conflict.progress == Resolution::Open);
+                detail.conflict.iter_mut().for_each(|conflict| conflict.progress = Resolution::Committed);
                 detail.answered |= is_mechanical;
             }
         }

@@ -123,7 +123,11 @@ impl World {
             files,
             progress: Resolution::Open,
         };
+        let unresolved =
+            task.detail.conflict.clone().filter(|conflict| conflict.progress == Resolution::Open);
         match sync {
+            // As git does, it leaves a conflict that is still there alone.
+            Syncing::Always | Syncing::Revert(_) if unresolved.is_some() => conflict = unresolved,
             Syncing::Revert(_) if file < 2 => {
                 conflict = Some(open(branch.head, None, vec![file.to_string()]))
             }
