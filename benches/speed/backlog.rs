@@ -9,7 +9,7 @@ use crate::timing::{show, table, time};
 
 pub struct Workload {
     name: &'static str,
-    files: usize,
+    site: fn() -> Site,
     pub tasks: usize,
     pub concurrency: usize,
     pub agent_seconds: u32,
@@ -21,7 +21,7 @@ pub struct Workload {
 
 pub const SMALL: Workload = Workload {
     name: "small",
-    files: 200,
+    site: || Site::new(200),
     tasks: 40,
     concurrency: 4,
     agent_seconds: 0,
@@ -38,7 +38,10 @@ pub const SLOW_SUITE: Workload = Workload {
     runs: 1,
     ..SMALL
 };
-pub const LARGE: Workload = Workload { name: "large", files: 20_000, runs: 1, with_peer: false, ..SMALL };
+pub const LARGE: Workload =
+    Workload { name: "large", site: || Site::new(20_000), runs: 1, with_peer: false, ..SMALL };
+pub const OWN: Workload =
+    Workload { name: "a clone of this repository", site: Site::cloned, runs: 1, ..SMALL };
 
 type Contestant = fn(&Site, &Workload) -> Duration;
 
@@ -53,7 +56,7 @@ pub fn compare(workload: &Workload) {
     // They take turns, so that a change in the machine's load falls on all alike.
     for _ in 0..workload.runs {
         for ((_, land), results) in contestants.iter().zip(&mut results) {
-            let site = Site::new(workload.files);
+            let site = (workload.site)();
             results.push((land(&site, workload), site.landed(), site.test_runs()));
         }
     }

@@ -6,6 +6,10 @@ use maestro_api::DaemonInfo;
 
 use crate::site::Site;
 
+pub fn program() -> PathBuf {
+    std::env::var_os("MAESTRO_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_maestro").into()).into()
+}
+
 pub struct Maestro<'a> {
     pub site: &'a Site,
     program: PathBuf,
@@ -20,16 +24,18 @@ impl<'a> Maestro<'a> {
              *) echo '{{\"verdict\": \"approve\", \"summary\": \"fine\", \"findings\": []}}' ;;\n\
              esac\n"
         );
-        let agent = site.write("agent.sh", &agent);
+        Self::with_agent(site, &agent, settings)
+    }
+
+    pub fn with_agent(site: &'a Site, script: &str, settings: &str) -> Self {
+        let agent = site.write("agent.sh", script);
         site.write(
             "home/.maestro/config.toml",
             &format!("[agents.sh]\nkind = \"command\"\ncommand = [\"sh\", {agent:?}]\n"),
         );
         let settings =
             site.write("settings.toml", &format!("sandbox_write = [{:?}]\n{settings}", site.path("shared")));
-        let program =
-            std::env::var_os("MAESTRO_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_maestro").into());
-        let maestro = Self { site, program: program.into() };
+        let maestro = Self { site, program: program() };
         maestro.run(&["init", "--config", settings.to_str().unwrap()]);
         maestro
     }

@@ -6,6 +6,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod backlog;
+mod board;
+mod forge;
 mod maestro;
 mod one_task;
 mod scale;
@@ -13,12 +15,15 @@ mod site;
 mod sloop;
 mod timing;
 
-const PARTS: [(&str, fn()); 5] = [
+const PARTS: [(&str, fn()); 8] = [
     ("small", || backlog::compare(&backlog::SMALL)),
     ("slow", || backlog::compare(&backlog::SLOW_SUITE)),
     ("large", || backlog::compare(&backlog::LARGE)),
+    ("own", || backlog::compare(&backlog::OWN)),
     ("one-task", one_task::measure),
     ("scale", scale::measure),
+    ("forge", forge::measure),
+    ("board", board::measure),
 ];
 
 fn main() {

@@ -8,7 +8,7 @@ use crate::site::Site;
 use crate::timing::{median, median_of, show, table, time};
 
 const RUNS: usize = 9;
-const IDLE: Duration = Duration::from_secs(10);
+const IDLE: Duration = Duration::from_secs(5);
 const COMMANDS: &[&[&str]] = &[
     &[],
     &["list"],
@@ -37,19 +37,21 @@ const ROUTES: &[&str] = &[
 type Figures = Vec<(String, String)>;
 
 pub fn measure() {
-    let columns = [10, 1000, 10_000].map(|tasks| (tasks, at_size(tasks)));
+    let sizes = [(10, 200), (1000, 200), (10_000, 200), (10_000, 20_000)];
+    let columns =
+        sizes.map(|(tasks, files)| (format!("{tasks} tasks, {files} files"), at_size(tasks, files)));
     let mut rows = vec![vec![String::new()]];
     rows.extend(columns[0].1.iter().map(|(name, _)| vec![name.clone()]));
-    for (tasks, figures) in columns {
-        rows[0].push(format!("{tasks} tasks"));
+    for (size, figures) in columns {
+        rows[0].push(size);
         rows[1..].iter_mut().zip(figures).for_each(|(row, (_, figure))| row.push(figure));
     }
     table("Scale", &rows);
 }
 
 /// One task awaits approval, and the rest wait to be started: unfinished tasks cost more than finished ones.
-fn at_size(tasks: usize) -> Figures {
-    let site = Site::new(200);
+fn at_size(tasks: usize, files: usize) -> Figures {
+    let site = Site::new(files);
     let maestro = Maestro::new(&site, ":", "autonomy = \"manual\"\nverify = \"true\"\n");
     let list: String = (0..tasks)
         .map(|task| format!("- [ ] Make part {task} of the product do what its users expect\n"))
@@ -84,6 +86,14 @@ fn at_size(tasks: usize) -> Figures {
         time(|| drop(maestro.run(&["daemon", "start"])))
     };
     times.push(("daemon start".to_owned(), median((0..RUNS).map(|_| restart()).collect())));
+    let recover = || {
+        site.run("kill", &["-9", &maestro.daemon().pid.to_string()], &[0]);
+        time(|| drop(maestro.run(&["show", "1"])))
+    };
+    times.push((
+        "`maestro show 1` after `kill -9`".to_owned(),
+        median((0..RUNS).map(|_| recover()).collect()),
+    ));
 
     let mut figures: Figures = times.into_iter().map(|(name, taken)| (name, show(taken))).collect();
     figures.push(("daemon memory, idle".to_owned(), memory(&maestro)));

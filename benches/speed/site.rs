@@ -17,8 +17,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// With this many text files, in one pack.
-    pub fn new(files: usize) -> Self {
+    fn empty() -> Self {
         let folder =
             tempfile::Builder::new().prefix("bench").tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let site = Self { repo: folder.path().canonicalize().unwrap().join("repo"), folder };
@@ -27,6 +26,19 @@ impl Site {
         }
         site.write("home/.gitconfig", "[user]\nname = Bench\nemail = bench@example.invalid\n");
         site.git(&["init", "-q", "-b", "main"]);
+        site
+    }
+
+    /// With this project's own files and history.
+    pub fn cloned() -> Self {
+        let site = Self::empty();
+        site.git(&["pull", "-q", env!("CARGO_MANIFEST_DIR"), "HEAD"]);
+        site.aged()
+    }
+
+    /// With this many text files, in one pack.
+    pub fn new(files: usize) -> Self {
+        let site = Self::empty();
         let mut import =
             site.command("git").args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
         let mut stream = std::io::BufWriter::new(import.stdin.take().unwrap());
@@ -49,10 +61,14 @@ impl Site {
         drop(stream);
         assert!(import.wait().unwrap().success());
         site.git(&["reset", "-q", "--hard"]);
-        // A person's checkout is older than a second. Git reads every file of a younger one again and again.
+        site.aged()
+    }
+
+    /// A person's checkout is older than a second. Git reads every file of a younger one again and again.
+    fn aged(self) -> Self {
         std::thread::sleep(std::time::Duration::from_millis(1100));
-        site.git(&["status", "--short"]);
-        site
+        self.git(&["status", "--short"]);
+        self
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
