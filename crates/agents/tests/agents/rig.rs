@@ -60,8 +60,6 @@ pub fn run(request: &Request, env: &Env, prompt: &str, scratch: &Path) -> Run {
     });
     let env = &mut env.clone();
     request.agent.furnish(scratch, env).unwrap();
-    let launch = launch(request, schema_file.as_deref(), env);
-    let program = Path::new(&launch.argv[0]);
     let layout = Layout {
         worktree: request.worktree.clone(),
         writes: request.writes,
@@ -69,11 +67,17 @@ pub fn run(request: &Request, env: &Env, prompt: &str, scratch: &Path) -> Run {
         sandbox_write: env.get("TMPDIR").map(PathBuf::from).into_iter().collect(),
         ..Layout::default()
     };
-    let mut command = if request.sandboxed {
-        confined(&layout.policy(env), program).unwrap()
-    } else {
-        Command::new(program)
-    };
+    let mut policy = request.sandboxed.then(|| layout.policy(env));
+    let (temp, request) = (tempfile::tempdir_in(scratch).unwrap(), &mut request.clone());
+    if let Some(policy) = &mut policy {
+        let variables = policy.furnish(temp.path()).unwrap();
+        env.extend(variables.clone());
+        request.agent.env.extend(variables);
+    }
+    let launch = launch(request, schema_file.as_deref(), env);
+    let program = Path::new(&launch.argv[0]);
+    let mut command =
+        policy.map_or_else(|| Command::new(program), |policy| confined(&policy, program).unwrap());
     let mut child = command
         .args(&launch.argv[1..])
         .env_clear()

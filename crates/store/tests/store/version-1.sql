@@ -143,6 +143,10 @@ INSERT INTO "events" VALUES(93,1,4,'{"at":1799103648000,"project":1,"task":4,"ty
 INSERT INTO "events" VALUES(94,1,5,'{"at":1799103649000,"project":1,"task":5,"type":"task_added","title":"be cancelled"}');
 INSERT INTO "events" VALUES(95,1,5,'{"at":1799103649000,"project":1,"task":5,"type":"status_changed","from":"init","to":"ready","reason":null}');
 INSERT INTO "events" VALUES(96,1,5,'{"at":1799103650000,"project":1,"task":5,"type":"status_changed","from":"ready","to":"cancelled","reason":null}');
+CREATE TABLE forges (
+    project INTEGER PRIMARY KEY REFERENCES projects,
+    forge   TEXT NOT NULL
+) STRICT;
 CREATE TABLE judgements (
     project  INTEGER NOT NULL REFERENCES projects,
     task     INTEGER NOT NULL REFERENCES tasks,
