@@ -41,6 +41,7 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
     let lock = take_lock(&home)?;
     // Effects' threads outlive this function, and no second daemon may start while they can still act.
     std::mem::forget(lock);
+    keep_heap_small();
     let last_port = last_port(&home);
     let _ = fs::remove_file(home.daemon_file());
 
@@ -92,6 +93,17 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
     runtime.shutdown_background();
     let _ = fs::remove_file(home.daemon_file());
     Ok(served.map_err(Error::at(home.path()))?)
+}
+
+/// By default glibc keeps a heap for each thread, and in each the space of its largest answer.
+fn keep_heap_small() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: `mallopt` takes plain numbers, and no other thread has been started.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
 }
 
 fn take_lock(home: &Home) -> Result<File, ServeError> {

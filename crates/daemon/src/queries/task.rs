@@ -41,8 +41,16 @@ impl Daemon {
         state: &'a State,
         tasks: impl Iterator<Item = &'a Task>,
     ) -> Vec<TaskSummary> {
+        self.each_summary(state, tasks).collect()
+    }
+
+    fn each_summary<'a>(
+        &self,
+        state: &'a State,
+        tasks: impl Iterator<Item = &'a Task>,
+    ) -> impl Iterator<Item = TaskSummary> {
         let (glance, now, mut surveys) = (self.live.glance(), now(), HashMap::new());
-        let summary = |task: &'a Task| {
+        let summary = move |task: &'a Task| {
             let survey = surveys.entry(task.project).or_insert_with(|| Survey::new(state, task.project, now));
             let waiting = match glance.stall(task) {
                 Some(stall) => Some((stall.cause.clone(), stall.needs_person)),
@@ -56,17 +64,22 @@ impl Daemon {
                 ..self.bare_summary(task)
             }
         };
-        tasks.map(summary).collect()
+        tasks.map(summary)
     }
 
-    pub fn tasks(&self, query: &TasksQuery) -> Result<Vec<TaskSummary>> {
+    /// Hands over the summaries one by one, so that a long list need never be in memory as a whole.
+    pub fn tasks<T>(
+        &self,
+        query: &TasksQuery,
+        take: impl FnOnce(&mut dyn Iterator<Item = TaskSummary>) -> T,
+    ) -> Result<T> {
         let state = self.state();
         query.project.map(|project| state.find_project(project)).transpose()?;
         let is_wanted = |task: &&Task| {
             query.project.is_none_or(|project| task.project == project)
                 && !(query.unfinished == Some(true) && task.status.is_finished())
         };
-        Ok(self.summaries(&state, state.tasks().iter().filter(is_wanted)))
+        Ok(take(&mut self.each_summary(&state, state.tasks().iter().filter(is_wanted))))
     }
 
     pub fn task_view(&self, id: TaskId) -> Result<TaskView> {

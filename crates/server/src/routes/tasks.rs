@@ -1,14 +1,19 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
+use axum::http::header;
+use axum::response::IntoResponse;
 use maestro_api::{
     AddParams, ApproveParams, DiffQuery, DiffResponse, ExportResponse, LanguageQuery, PatchResponse,
     RejectParams, RetryParams, TakeoverResponse, TaskSummary, TaskView, TasksQuery, WaiveParams,
 };
-use maestro_rules::{Edit, TaskId};
+use maestro_daemon::Error;
+use maestro_rules::{Edit, TaskId, message};
+use serde::Serializer;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::app::{App, Reply};
+use crate::failure::Failure;
 
 pub(super) fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -31,8 +36,16 @@ pub(super) fn routes() -> OpenApiRouter<App> {
 
 /// List tasks
 #[utoipa::path(get, path = "/tasks", params(TasksQuery), responses((status = OK, body = Vec<TaskSummary>)))]
-async fn list_tasks(State(app): State<App>, Query(query): Query<TasksQuery>) -> Reply<Vec<TaskSummary>> {
-    app.reply(move |daemon| daemon.tasks(&query)).await
+async fn list_tasks(
+    State(app): State<App>,
+    Query(query): Query<TasksQuery>,
+) -> Result<impl IntoResponse, Failure> {
+    let encode = |tasks: &mut dyn Iterator<Item = TaskSummary>| {
+        let mut json = serde_json::Serializer::new(Vec::new());
+        json.collect_seq(tasks).map(|()| json.into_inner()).map_err(|_| Error::failed(message!("daemon.bug")))
+    };
+    let json = app.call(move |daemon| daemon.tasks(&query, encode)?).await?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], json))
 }
 
 /// Add a task

@@ -45,8 +45,12 @@ impl Watcher {
     async fn look(&mut self) -> Result<Option<WatchNotification>, Failure> {
         let (id, began) = (self.id, Instant::now());
         let query = TasksQuery { project: Some(id), ..TasksQuery::default() };
-        let (project, mut tasks) =
-            self.app.call(move |daemon| Ok((daemon.project_view(id)?, daemon.tasks(&query)?))).await?;
+        let (project, mut tasks) = self
+            .app
+            .call(move |daemon| {
+                Ok((daemon.project_view(id)?, daemon.tasks(&query, |all| all.collect::<Vec<_>>())?))
+            })
+            .await?;
         tasks.retain_mut(|task| {
             task.waiting = None;
             self.tasks.get(&task.id) != Some(task)
