@@ -12,6 +12,8 @@ use crate::{
 const MAX_BATCH: usize = 64;
 /// The wait for tasks about to join is this share of a trial's length: small beside the trial that it saves.
 const JOIN_WAIT_SHARE: u32 = 4;
+/// However quick the tests, a batch also costs a checkout and a swap.
+const SHORTEST_JOIN_WAIT: Duration = Duration::from_millis(100);
 const LONGEST_JOIN_WAIT: Duration = Duration::from_secs(30);
 const FIRST_RETEST: Duration = Duration::from_secs(60);
 
@@ -131,7 +133,7 @@ impl Turn<'_> {
         }
         let own_gates = self.task(first).detail.attempt.iter().flat_map(|attempt| &attempt.gates);
         let trial_ms = own_gates.map(|result| result.duration_ms).sum::<u64>().max(project.queue.trial_ms);
-        (Duration::from_millis(trial_ms) / JOIN_WAIT_SHARE).min(LONGEST_JOIN_WAIT)
+        (Duration::from_millis(trial_ms) / JOIN_WAIT_SHARE).clamp(SHORTEST_JOIN_WAIT, LONGEST_JOIN_WAIT)
     }
 
     /// Returns whether the queue changed, so that there may be more to do.
