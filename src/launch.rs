@@ -168,13 +168,22 @@ fn spawn(home: &Home, adjust: impl Fn(&mut Command)) -> io::Result<Option<Readin
 }
 
 fn stop_listening(home: &Home, kill: bool) -> Result<(), Message> {
+    let leaving = settled(home)?.map(|daemon| daemon.pid);
     match bystander(home).stop_daemon(&StopParams { kill }) {
         Ok(()) => {}
         // It may have been on its way out already.
-        Err(ClientError::Lost(_) | ClientError::Failed(_)) if settled(home)?.is_none() => {}
+        Err(ClientError::Lost(_) | ClientError::Failed(_)) if has_left(home, leaving)? => {}
         Err(error) => return Err(error.into()),
     }
-    File::open(home.daemon_lock()).and_then(|lock| lock.lock_shared()).map_err(|cause| unusable(home, cause))
+    // Waiting on the lock would never end if a service's daemon took it first.
+    while !has_left(home, leaving)? {
+        thread::sleep(LOOK_AGAIN);
+    }
+    Ok(())
+}
+
+fn has_left(home: &Home, pid: Option<u32>) -> Result<bool, Message> {
+    Ok(settled(home)?.is_none_or(|daemon| Some(daemon.pid) != pid))
 }
 
 /// Commands start and stop the daemon one at a time. The turn ends when the file is dropped.
