@@ -45,7 +45,8 @@ fn a_run_writes_its_worktree_its_temp_folder_and_what_the_user_allows() {
     let rig = Rig::new();
     let layout = Layout { sandbox_write: vec!["~/extra/new".into()], ..layout(&rig) };
     let script = "mkdir a; echo 1 > a/b; ln a/b c; mv c $TMPDIR; touch ~/extra/new/x ~/.cache/pip/x
-        echo gone > /dev/null; echo shown > /dev/stderr; ls ~ > /dev/null";
+        echo gone > /dev/null; echo shown > /dev/stderr; ls ~ /dev > /dev/null
+        head -qc 1 /dev/urandom /dev/random /dev/zero /dev/stdin > /dev/null";
     assert_eq!(passed(&run(&rig, &layout, &format!("set -e; {script}"))), "shown\n");
 }
 

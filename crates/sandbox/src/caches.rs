@@ -1,5 +1,6 @@
 //! The caches that ordinary builds write. Never a tool's own programs or settings.
 
+use std::cell::LazyCell;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -63,18 +64,17 @@ pub(crate) fn prepare(env: &Env, policy: &Policy) -> Vec<PathBuf> {
     let installed = |tool: &str| search_path.split(':').any(|folder| Path::new(folder).join(tool).is_file());
     let mut caches: Vec<PathBuf> = locate_all(IF_PRESENT, env).filter(|path| path.exists()).collect();
     for (tool, patterns) in BY_TOOL {
-        let usable = |path: &PathBuf| path.exists() || installed(tool) && fs::create_dir_all(path).is_ok();
+        let is_installed = LazyCell::new(|| installed(tool));
+        let usable = |path: &PathBuf| path.exists() || *is_installed && fs::create_dir_all(path).is_ok();
         caches.extend(locate_all(patterns, env).filter(usable));
     }
     caches
         .extend(locate_all(CARGO_LOCKS, env).filter(|lock| lock.exists() || File::create_new(lock).is_ok()));
-    if let Some(home) = locate("$XDG_CACHE_HOME", env)
-        && policy
-            .protected
-            .iter()
-            .chain(policy.hidden.iter().filter(|path| path.exists()))
-            .any(|path| path.starts_with(&home))
-    {
+    let has_exception = |home: &PathBuf| {
+        policy.protected.iter().any(|path| path.starts_with(home))
+            || policy.hidden.iter().any(|path| path.starts_with(home) && path.exists())
+    };
+    if let Some(home) = locate("$XDG_CACHE_HOME", env).filter(has_exception) {
         let folders = IN_CACHE_HOME.split_whitespace().map(|name| home.join(name));
         caches.extend(folders.filter(|folder| fs::create_dir_all(folder).is_ok()));
     }

@@ -6,7 +6,7 @@ use maestro_rules::{Message, message};
 use serde::{Deserialize, Serialize};
 
 use crate::Policy;
-use crate::policy::real_path;
+use crate::real_paths::RealPaths;
 
 const REFUSALS: &[&str] = &["permission denied", "operation not permitted", "eacces", "eperm"];
 const MOST_PATHS: usize = 16;
@@ -44,7 +44,7 @@ impl Policy {
     }
 
     fn explain(&self, path: PathBuf) -> Option<Denial> {
-        let real = real_path(&path);
+        let real = RealPaths::default().followed(&path);
         let depth = |list: &[PathBuf]| {
             list.iter().filter(|rule| real.starts_with(rule)).map(|rule| rule.iter().count()).max()
         };

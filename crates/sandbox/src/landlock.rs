@@ -1,7 +1,7 @@
 //! The Linux backend. Landlock can only grant, so an exception is carved out by granting all its siblings.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
@@ -20,6 +20,9 @@ use crate::{Policy, Unavailable};
 /// Host and user names are looked up through sockets here.
 const NAME_SERVICES: &[&str] =
     &["/run/nscd", "/run/systemd/resolve", "/run/systemd/userdb", "/var/lib/sss/pipes/nss"];
+
+/// All that is read in `/dev` unless the policy names more. Carving the disks out would take a rule for each device.
+const RANDOMNESS: &[&str] = &["/dev/random", "/dev/urandom"];
 
 /// What root keeps: enough to own and unpack files. Others, such as `PERFMON`, would let it read the
 /// environment of a process outside the sandbox.
@@ -78,16 +81,21 @@ fn enter(ruleset: RulesetCreated) -> io::Result<()> {
 
 fn add_rules(ruleset: &mut RulesetCreated, policy: &Policy) -> Result<(), RulesetError> {
     let devices = make_bitflags!(AccessFs::{MakeChar | MakeBlock});
-    let write = AccessFs::from_write(ABI::V3) & !devices | AccessFs::ReadFile | AccessFs::ResolveUnix;
+    let read = BitFlags::from(AccessFs::ReadFile);
+    let write = AccessFs::from_write(ABI::V3) & !devices | read | AccessFs::ResolveUnix;
     let hidden: Vec<&Path> = policy.hidden.iter().map(PathBuf::as_path).collect();
     let unwritable: Vec<&Path> =
         policy.protected.iter().map(PathBuf::as_path).chain(hidden.clone()).collect();
+    let unreadable = [&hidden[..], &[Path::new("/dev")]].concat();
 
-    grant_except(ruleset, Path::new("/"), &hidden, AccessFs::ReadFile.into())?;
+    grant_except(ruleset, Path::new("/"), &unreadable, read)?;
+    for device in RANDOMNESS {
+        grant(ruleset, CWD, Path::new(device), read)?;
+    }
     for path in policy.readable.iter().chain(&policy.protected) {
         // Named outright, because a folder above may be one that cannot be listed.
         if policy.readable.contains(path) || !hidden.iter().any(|secret| path.starts_with(secret)) {
-            grant_except(ruleset, path, &hidden, AccessFs::ReadFile.into())?;
+            grant_except(ruleset, path, &hidden, read)?;
         }
     }
     for path in &policy.writable {
@@ -115,7 +123,8 @@ fn grant_except(
     let depth = root.iter().count();
     let on_the_way: BTreeSet<_> = beneath.iter().filter_map(|path| path.iter().nth(depth)).collect();
     if let (Ok(folder), Ok(entries)) = (File::open(root), fs::read_dir(root)) {
-        for name in entries.flatten().map(|entry| entry.file_name()) {
+        let is_link = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_symlink());
+        for name in entries.flatten().filter(|entry| !is_link(entry)).map(|entry| entry.file_name()) {
             if !on_the_way.contains(name.as_os_str()) {
                 grant(ruleset, &folder, Path::new(&name), access)?;
             }

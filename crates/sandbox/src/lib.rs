@@ -14,6 +14,7 @@ mod layout;
 mod login;
 mod place;
 mod policy;
+mod real_paths;
 #[cfg(any(not(target_os = "linux"), test))]
 mod seatbelt;
 

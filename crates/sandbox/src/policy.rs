@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::real_paths::RealPaths;
 use crate::{Env, LentLogin};
 
-/// Anything may be read and nothing written, except as listed. Paths are absolute and cover all beneath them.
+/// Any file may be read and nothing written, except as listed. Paths are absolute and cover all beneath them.
 ///
 /// The longest matching path decides. Among equals, `protected` and `hidden` beat `writable`, and `readable`
 /// beats `hidden`.
@@ -29,53 +30,29 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// The same policy with links followed, since both backends judge a file by where it really is.
+    /// Its four lists with links followed, since both backends judge a file by where it really is.
     pub(crate) fn resolved(&self) -> Self {
-        let located = |paths: &[PathBuf]| -> Vec<(PathBuf, PathBuf)> {
-            paths.iter().filter_map(|path| Some((path.clone(), path.canonicalize().ok()?))).collect()
+        let real = &mut RealPaths::default();
+        let open: Vec<PathBuf> = self.writable.iter().filter_map(|path| real.existing(path)).collect();
+        let mut grant = |path: &PathBuf| {
+            real.existing(path).filter(|found| found == path || !through_plantable_link(path, &open, real))
         };
-        let writable = located(&self.writable);
-        let open: Vec<PathBuf> = writable.iter().map(|(_, real)| real.clone()).collect();
-        let grants = |paths: Vec<(PathBuf, PathBuf)>| -> Vec<PathBuf> {
-            let honest =
-                paths.into_iter().filter(|(path, real)| real == path || !through_plantable_link(path, &open));
-            honest.map(|(_, real)| real).collect()
-        };
-        let readable = grants(located(&self.readable));
-        let hidden = self.hidden.iter().filter_map(|path| path.canonicalize().ok());
+        let writable = self.writable.iter().filter_map(&mut grant).collect();
+        let readable: Vec<PathBuf> = self.readable.iter().filter_map(grant).collect();
+        let hidden = self.hidden.iter().filter_map(|path| real.existing(path));
+        let hidden = hidden.filter(|path| !readable.contains(path)).collect();
         let mut protected: Vec<PathBuf> =
-            self.protected.iter().flat_map(|path| [location(path), real_path(path)]).collect();
+            self.protected.iter().flat_map(|path| [real.location(path), real.followed(path)]).collect();
         protected.dedup();
-        Self {
-            writable: grants(writable),
-            protected,
-            hidden: hidden.filter(|path| !readable.contains(path)).collect(),
-            readable,
-            ..self.clone()
-        }
+        Self { writable, protected, hidden, readable, ..Self::default() }
     }
 }
 
 /// Whether the way to `path` takes a link in a writable folder. An earlier run may have put it there, so
 /// following it would let that run choose what the next may touch.
-fn through_plantable_link(path: &Path, writable: &[PathBuf]) -> bool {
-    let plantable = |link: &Path| {
-        link.parent()
-            .map(real_path)
-            .is_some_and(|folder| writable.iter().any(|open| folder.starts_with(open)))
-    };
-    path.ancestors().any(|step| step.is_symlink() && plantable(step))
-}
-
-/// The path with links followed as far as it exists.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| location(path))
-}
-
-/// Where the entry itself is, even if it is a link or is missing.
-fn location(path: &Path) -> PathBuf {
-    match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => real_path(parent).join(name),
-        _ => path.to_owned(),
-    }
+fn through_plantable_link(path: &Path, writable: &[PathBuf], real: &mut RealPaths) -> bool {
+    let folders = path.ancestors().filter(|step| step.is_symlink()).filter_map(Path::parent);
+    folders
+        .map(|folder| real.followed(folder))
+        .any(|folder| writable.iter().any(|open| folder.starts_with(open)))
 }
