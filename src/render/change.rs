@@ -1,6 +1,7 @@
 //! A task's change.
 
-use maestro_api::{DiffResponse, FileStatus, FileView};
+use maestro_api::DiffResponse;
+use maestro_rules::{ChangedFile, FileStatus};
 use maestro_text::{inert, inert_line};
 
 use super::style::{bad, bold, dim, good, lines, notable, warning};
@@ -17,7 +18,7 @@ pub fn files(diff: &DiffResponse, most: usize) -> String {
     lines(table.into_iter().chain(more).chain([diff_stat(diff.stat)]))
 }
 
-fn file_row(file: &FileView) -> [String; 4] {
+fn file_row(file: &ChangedFile) -> [String; 4] {
     let status = match file.status {
         FileStatus::Added => good('A'),
         FileStatus::Modified => warning('M'),

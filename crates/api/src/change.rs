@@ -1,6 +1,6 @@
 //! A task's change: the files, and the patch.
 
-use maestro_rules::{CommitId, DiffStat};
+use maestro_rules::{ChangedFile, CommitId, DiffStat};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -23,29 +23,7 @@ pub struct DiffResponse {
     pub from: CommitId,
     pub to: CommitId,
     pub stat: DiffStat,
-    pub files: Vec<FileView>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct FileView {
-    pub path: String,
-    /// Set for a rename.
-    pub old_path: Option<String>,
-    pub status: FileStatus,
-    pub added: u64,
-    pub removed: u64,
-    pub binary: bool,
-    /// A lock file, or marked `linguist-generated`.
-    pub generated: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum FileStatus {
-    Added,
-    Modified,
-    Deleted,
-    Renamed,
+    pub files: Vec<ChangedFile>,
 }
 
 /// `GET /tasks/{id}/patch`

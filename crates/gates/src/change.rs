@@ -1,6 +1,6 @@
 //! What git says about a commit, and what the project allows it.
 
-use maestro_rules::{DiffStat, Scope, is_lock_file};
+use maestro_rules::{ChangedFile, Scope};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Change<'a> {
@@ -12,50 +12,6 @@ pub struct Change<'a> {
     pub max_diff_lines: u64,
     /// The shell commands of `checks` and `verify`.
     pub gate_commands: &'a [String],
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ChangedFile {
-    pub path: String,
-    /// Where a renamed file was.
-    pub old_path: Option<String>,
-    pub status: FileStatus,
-    pub added: u64,
-    pub removed: u64,
-    pub binary: bool,
-    /// Marked `linguist-generated` on the target.
-    pub generated: bool,
-}
-
-/// A copy is `Added`, and a change of mode or type is `Modified`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum FileStatus {
-    Added,
-    #[default]
-    Modified,
-    Deleted,
-    Renamed,
-}
-
-impl Change<'_> {
-    pub(crate) fn stat(&self) -> DiffStat {
-        DiffStat {
-            files: self.files.len().try_into().unwrap_or(u32::MAX),
-            added: self.files.iter().map(|file| file.added).sum(),
-            removed: self.files.iter().map(|file| file.removed).sum(),
-        }
-    }
-}
-
-impl ChangedFile {
-    /// Whether it is text that an author wrote, and a reviewer must read.
-    pub fn is_written(&self) -> bool {
-        !(self.binary || self.generated || is_lock_file(&self.path))
-    }
-
-    pub(crate) fn renamed_from(&self) -> Option<&str> {
-        self.old_path.as_deref().filter(|_| self.status == FileStatus::Renamed)
-    }
 }
 
 pub(crate) fn file_name(path: &str) -> &str {

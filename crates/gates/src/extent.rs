@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use maestro_rules::{Argument, Flag, FlagKind, MAX_DIFF_BYTES, Message, is_lock_file, message};
+use maestro_rules::{Argument, ChangedFile, Flag, FlagKind, MAX_DIFF_BYTES, Message, is_lock_file, message};
 
+use crate::Change;
 use crate::bounded::Bounded;
-use crate::{Change, ChangedFile};
 
 pub(crate) fn out_of_scope(change: &Change<'_>) -> Vec<Message> {
     if change.scope.is_empty() {
@@ -13,7 +13,8 @@ pub(crate) fn out_of_scope(change: &Change<'_>) -> Vec<Message> {
     }
     let covers = change.scope.matcher();
     let scope = Argument::list(change.scope.patterns());
-    let paths = change.files.iter().flat_map(|file| file.renamed_from().into_iter().chain([&*file.path]));
+    let paths =
+        change.files.iter().flat_map(|file| file.old_path.as_deref().into_iter().chain([&*file.path]));
     paths
         .filter(|path| !is_lock_file(path) && !covers(path))
         .map(|path| message!("diff_gate.out_of_scope", file = path, scope = scope.clone()))

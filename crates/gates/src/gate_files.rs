@@ -2,13 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use maestro_rules::{Flag, FlagKind, is_lock_file, message};
+use maestro_rules::{ChangedFile, FileStatus, Flag, FlagKind, is_lock_file, message};
 
 use crate::bounded::{Bounded, Sighting};
 use crate::change::file_name;
 use crate::patch::{Line, fingerprint};
 use crate::pattern::Pattern;
-use crate::{ChangedFile, FileStatus};
 
 /// Files that hold nothing but a test runner's configuration.
 static RUNNER_CONFIGURATION: Pattern = Pattern::new(concat!(
@@ -136,7 +135,7 @@ impl<'a> GateFiles<'a> {
     }
 
     fn sighting(&self, file: &ChangedFile) -> Option<Sighting> {
-        let old_path = file.renamed_from().unwrap_or(&file.path);
+        let old_path = file.old_path.as_deref().unwrap_or(&file.path);
         let line = self.first_edits.get(&file.path).copied();
         if file.status == FileStatus::Added || line.is_none() && !self.decides_gates(old_path) {
             return None;

@@ -16,9 +16,9 @@ mod weakened_tests;
 use std::collections::HashMap;
 use std::io::{self, BufRead};
 
-use maestro_rules::{Gate, GateResult, Inspection};
+use maestro_rules::{ChangedFile, DiffStat, Gate, GateResult, Inspection};
 
-pub use change::{Change, ChangedFile, FileStatus};
+pub use change::Change;
 pub use dropped::{MergedFile, dropped_changes};
 pub use small_review::{ModuleFile, ModuleWork, review_module};
 
@@ -73,7 +73,7 @@ pub fn inspect(change: &Change<'_>, patch: impl BufRead) -> io::Result<Inspectio
     let mut flags = tests.into_flags(change.files);
     flags.extend(gate_files.into_flags(change.files));
     flags.extend(extent::too_long_to_review(written_bytes));
-    Ok(Inspection { stat: change.stat(), gates, flags })
+    Ok(Inspection { stat: DiffStat::of(change.files), gates, flags })
 }
 
 /// Runs the `secrets` gate alone, on a patch like that of [`inspect`].

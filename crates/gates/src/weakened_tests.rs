@@ -5,13 +5,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use maestro_rules::{Flag, FlagKind, Message, message};
+use maestro_rules::{ChangedFile, FileStatus, Flag, FlagKind, Message, message};
 
 use crate::bounded::{Bounded, Sighting};
 use crate::languages::{Discovery, Language};
 use crate::patch::{Line, fingerprint};
 use crate::pattern::Pattern;
-use crate::{ChangedFile, FileStatus};
 
 /// Past this many, a moved test is flagged as deleted, which errs on the safe side.
 const MOST_FINGERPRINTS: usize = 200_000;
@@ -142,7 +141,7 @@ fn deletion(file: &ChangedFile, balance: Option<&Balance>) -> Option<Sighting> {
     let is_run = |path: &str| Language::of(path).is_some_and(|language| language.runs(path));
     let lost = balance.map_or(0, |balance| -balance.net);
     let first_removal = balance.and_then(|balance| balance.first_removal);
-    if let Some(old) = file.renamed_from().filter(|old| is_run(old) && !is_run(path)) {
+    if let Some(old) = file.old_path.as_deref().filter(|old| is_run(old) && !is_run(path)) {
         return sighting(None, message!("diff_flag.test_file_hidden", old = old, file = path));
     }
     let is_deleted = file.status == FileStatus::Deleted;

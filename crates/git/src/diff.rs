@@ -1,13 +1,11 @@
 //! What a branch changed, under the target's attributes.
 
-use std::collections::HashSet;
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 
-use maestro_rules::{CommitId, DiffStat};
+use maestro_rules::{ChangedFile, CommitId, FileStatus, is_lock_file};
 
 use crate::command::{Command, fields, nul_separated, path};
-use crate::trees::mode;
 use crate::{Repository, Result};
 
 const GENERATED: &str = "linguist-generated";
@@ -20,34 +18,12 @@ pub struct Diff {
     marks_generated: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
-    Added,
-    Modified,
-    Deleted,
-    Renamed,
-    /// Became a link, a submodule or a plain file. Its patch has two sections: a deletion and an addition.
-    Retyped,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FileChange {
-    pub path: PathBuf,
-    pub old_path: Option<PathBuf>,
-    pub change: Change,
-    pub added: u64,
-    pub removed: u64,
-    pub binary: bool,
-    /// Git's modes, such as `0o100755` and `0o160000` for a submodule; 0 where there is no file.
-    pub old_mode: u32,
-    pub mode: u32,
-    pub generated: bool,
-}
-
 /// The changed files, in the order of the patch.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
-    pub files: Vec<FileChange>,
+    pub files: Vec<ChangedFile>,
+    /// For each file its name, after its old one if it was renamed, in bytes that need not be UTF-8.
+    names: Vec<Vec<PathBuf>>,
 }
 
 /// Which part of a diff to print.
@@ -60,12 +36,10 @@ pub struct Patch<'a> {
 }
 
 impl Summary {
-    pub fn stat(&self) -> DiffStat {
-        DiffStat {
-            files: self.files.len() as u32,
-            added: self.files.iter().map(|file| file.added).sum(),
-            removed: self.files.iter().map(|file| file.removed).sum(),
-        }
+    /// The names that select the `wanted` files in a [`Patch`].
+    pub fn names(&self, wanted: impl Fn(&ChangedFile) -> bool) -> Vec<PathBuf> {
+        let files = self.files.iter().zip(&self.names);
+        files.filter(|(file, _)| wanted(file)).flat_map(|(_, names)| names.clone()).collect()
     }
 }
 
@@ -90,8 +64,7 @@ impl Diff {
     }
 
     pub fn summary(&self) -> Result<Summary> {
-        let files = self.command(&["-z", "--raw", "--numstat"]).stream(&[0], read_summary)?.stdout;
-        self.summarise(files)
+        self.mark_generated(self.command(&["-z", "--raw", "--numstat"]).stream(&[0], read_summary)?.stdout)
     }
 
     /// Gives `read` the summary and a stream of the whole patch, both from one process.
@@ -101,7 +74,7 @@ impl Diff {
         read: impl FnOnce(Summary, &mut dyn BufRead) -> io::Result<T>,
     ) -> Result<T> {
         let command = self.command(&["-z", "--raw", "--numstat", &format!("--unified={context}")]);
-        let output = command.stream(&[0], |stdout| match self.summarise(read_summary(stdout)?) {
+        let output = command.stream(&[0], |stdout| match self.mark_generated(read_summary(stdout)?) {
             Ok(summary) => read(summary, stdout).map(Ok),
             Err(error) => Ok(Err(error)),
         });
@@ -129,47 +102,40 @@ impl Diff {
             .args([self.base.as_str(), self.head.as_str(), "--"])
     }
 
-    fn summarise(&self, mut files: Vec<FileChange>) -> Result<Summary> {
-        if self.marks_generated && !files.is_empty() {
-            let paths = nul_separated(files.iter().map(|file| &file.path));
+    fn mark_generated(&self, mut summary: Summary) -> Result<Summary> {
+        if self.marks_generated && !summary.files.is_empty() {
+            let paths = nul_separated(summary.names.iter().filter_map(|names| names.last()));
             let answers = self.place.git("check-attr -z --stdin").arg(GENERATED).input(paths).run()?;
             let answers: Vec<_> = answers.split(|&byte| byte == 0).collect();
-            let marked = answers.chunks_exact(3).filter(|answer| matches!(answer[2], b"set" | b"true"));
-            let marked: HashSet<_> = marked.map(|answer| path(answer[0])).collect();
-            files.iter_mut().for_each(|file| file.generated = marked.contains(&file.path));
+            for (file, answer) in summary.files.iter_mut().zip(answers.chunks_exact(3)) {
+                file.generated |= matches!(answer[2], b"set" | b"true");
+            }
         }
-        Ok(Summary { files })
+        Ok(summary)
     }
 }
 
 /// Reads a raw record for each file, then a line count for each, then the NUL that ends them.
-fn read_summary(stdout: &mut dyn BufRead) -> io::Result<Vec<FileChange>> {
-    let mut files = Vec::new();
+fn read_summary(stdout: &mut dyn BufRead) -> io::Result<Summary> {
+    let mut summary = Summary::default();
     while stdout.fill_buf()?.first() == Some(&b':') {
         let raw = read_record(stdout)?;
-        let ([old_mode, new_mode, _, _], status) = fields(&raw[1..]);
-        let change = match status.first() {
-            Some(b'A') => Change::Added,
-            Some(b'D') => Change::Deleted,
-            Some(b'R') => Change::Renamed,
-            Some(b'T') => Change::Retyped,
-            _ => Change::Modified,
+        let ([_, _, _, _], letter) = fields(&raw[1..]);
+        let status = match letter.first() {
+            Some(b'A') => FileStatus::Added,
+            Some(b'D') => FileStatus::Deleted,
+            Some(b'R') => FileStatus::Renamed,
+            _ => FileStatus::Modified,
         };
-        let old_path = if change == Change::Renamed { Some(path(&read_record(stdout)?)) } else { None };
-        let (path, old_mode, mode) = (path(&read_record(stdout)?), mode(old_mode), mode(new_mode));
-        files.push(FileChange {
-            path,
-            old_path,
-            change,
-            added: 0,
-            removed: 0,
-            binary: false,
-            old_mode,
-            mode,
-            generated: false,
-        });
+        let old_name = if status == FileStatus::Renamed { Some(path(&read_record(stdout)?)) } else { None };
+        let name = path(&read_record(stdout)?);
+        let text = |name: &PathBuf| name.to_string_lossy().into_owned();
+        let (path, old_path) = (text(&name), old_name.as_ref().map(text));
+        let generated = is_lock_file(&path);
+        summary.files.push(ChangedFile { path, old_path, status, generated, ..ChangedFile::default() });
+        summary.names.push(old_name.into_iter().chain([name]).collect());
     }
-    for file in &mut files {
+    for file in &mut summary.files {
         let counts = read_record(stdout)?;
         let ([added, removed], _) = fields(&counts);
         file.binary = added == "-";
@@ -180,7 +146,7 @@ fn read_summary(stdout: &mut dyn BufRead) -> io::Result<Vec<FileChange>> {
         }
     }
     stdout.skip_until(0)?;
-    Ok(files)
+    Ok(summary)
 }
 
 fn read_record(stdout: &mut dyn BufRead) -> io::Result<Vec<u8>> {

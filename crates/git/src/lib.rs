@@ -35,7 +35,7 @@ pub use advance::Advance;
 pub use checkout::{Obstacle, Operation};
 pub use commit::Snapshot;
 pub use corners::Corners;
-pub use diff::{Change, Diff, FileChange, Patch, Summary};
+pub use diff::{Diff, Patch, Summary};
 pub use discover::Git;
 pub use error::{Error, Result};
 pub use files::{fingerprint, replace_beneath};

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{EffectId, Message, message};
+use crate::{DiffStat, EffectId, Message, message};
 
 /// The most of a diff that a reviewer's prompt holds.
 pub const MAX_DIFF_BYTES: usize = 150_000;
@@ -165,13 +165,6 @@ pub enum FlagKind {
     TooLong,
     /// A ref moved during a run that had no sandbox.
     RefMoved,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct DiffStat {
-    pub files: u32,
-    pub added: u64,
-    pub removed: u64,
 }
 
 /// What code found by reading a commit's diff.

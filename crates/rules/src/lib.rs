@@ -6,6 +6,7 @@ mod answer;
 mod attempt;
 mod budget;
 mod command;
+mod diff;
 mod effect;
 mod event;
 pub mod forge;
@@ -32,11 +33,12 @@ mod turn;
 
 pub use answer::{Answer, Finding, Report, Review, Severity, Spec, Triage, Verdict};
 pub use attempt::{Approver, Attempt, ReviewResult};
+pub use diff::{ChangedFile, DiffStat, FileStatus};
 pub use effect::{
     Built, CommandOrder, Committed, Effect, Outcome, Prepared, RunEnd, RunOrder, Syncing, Work,
 };
 pub use event::{Approval, Decision, Event, Subject, What};
-pub use gate::{DiffStat, Flag, FlagKind, Gate, GateOutcome, GateResult, Inspection, MAX_DIFF_BYTES};
+pub use gate::{Flag, FlagKind, Gate, GateOutcome, GateResult, Inspection, MAX_DIFF_BYTES};
 pub use ids::{CommitId, EffectId, ProjectId, SlotId, TaskId, TreeId};
 pub use landing::{Batch, Entry, Hold, Link, Purpose, Queue, TreeResult, Trial};
 pub use message::{Argument, Message};

@@ -3,7 +3,7 @@ import type { components } from "./schema";
 export type Schemas = components["schemas"];
 
 export type Attempt = Schemas["Attempt"];
-export type ChangedFile = Schemas["FileView"];
+export type ChangedFile = Schemas["ChangedFile"];
 export type GateResult = Schemas["GateResult"];
 export type Message = Schemas["Message"];
 export type Plan = Schemas["Plan"];

@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use maestro_gates::{Change, ChangedFile, FileStatus, MergedFile};
-use maestro_git::{FileChange, Repository};
+use maestro_gates::{Change, MergedFile};
+use maestro_git::Repository;
 use maestro_rules::{CommitId, Committed, Conflict, Flag, Gate, GateOutcome, Outcome, SlotId, Task, message};
 use maestro_text::inert;
 
@@ -46,7 +46,7 @@ impl Doing<'_> {
         let mut inspection = diff.inspect(CONTEXT_LINES, |summary, patch| {
             let excerpt = Excerpt::read(&summary, patch)?;
             let change = Change {
-                files: &summary.files.iter().map(changed_file).collect::<Vec<_>>(),
+                files: &summary.files,
                 nested_repositories: &texts(&committed.nested),
                 scope: &scope,
                 max_diff_lines: self.settings.max_diff_lines,
@@ -92,23 +92,6 @@ fn hides_a_secret(repository: &Repository, task: &Task, head: &CommitId) -> Resu
         }
     }
     Ok(false)
-}
-
-pub(super) fn changed_file(file: &FileChange) -> ChangedFile {
-    ChangedFile {
-        path: text(&file.path),
-        old_path: file.old_path.as_deref().map(text),
-        status: match file.change {
-            maestro_git::Change::Added => FileStatus::Added,
-            maestro_git::Change::Deleted => FileStatus::Deleted,
-            maestro_git::Change::Renamed => FileStatus::Renamed,
-            maestro_git::Change::Modified | maestro_git::Change::Retyped => FileStatus::Modified,
-        },
-        added: file.added,
-        removed: file.removed,
-        binary: file.binary,
-        generated: file.generated,
-    }
 }
 
 fn dropped_changes(repository: &Repository, conflict: &Conflict, head: &CommitId) -> Result<Vec<Flag>> {

@@ -8,8 +8,6 @@ use maestro_git::{Patch, Repository, Summary};
 use maestro_prompts::{MAX_DIFF_BYTES, SubmittedFile};
 use maestro_rules::{Attempt, CommitId};
 
-use super::commit::changed_file;
-use super::text;
 use crate::{Result, lock};
 
 pub(super) const CONTEXT_LINES: u32 = 3;
@@ -33,7 +31,7 @@ impl Excerpt {
         let mut start = Vec::new();
         patch.take(MAX_DIFF_BYTES as u64 + 1).read_to_end(&mut start)?;
         let files = summary.files.iter().map(|file| SubmittedFile {
-            path: text(&file.path),
+            path: file.path.clone(),
             added: file.added,
             removed: file.removed,
         });
@@ -66,17 +64,12 @@ impl Excerpts {
             Excerpt::read(&summary, patch).map(|excerpt| (summary, excerpt))
         })?;
         // Where it does not all fit, lock files and generated files come last.
-        let (written, rest): (Vec<_>, Vec<_>) =
-            summary.files.iter().partition(|file| changed_file(file).is_written());
+        let (written, rest) =
+            (summary.names(|file| file.is_written()), summary.names(|file| !file.is_written()));
         let is_mixed = !written.is_empty() && !rest.is_empty();
         if excerpt.room() == 0 && is_mixed && summary.files.len() <= MOST_FILES_ORDERED {
             excerpt.start.clear();
-            for part in [written, rest] {
-                let files: Vec<_> = part
-                    .into_iter()
-                    .flat_map(|file| file.old_path.iter().chain([&file.path]))
-                    .cloned()
-                    .collect();
+            for files in [written, rest] {
                 diff.patch(
                     Patch { files: &files, context: CONTEXT_LINES, most_bytes: excerpt.room() },
                     &mut excerpt.start,

@@ -178,8 +178,7 @@ impl Doing<'_> {
         let (forge, repository) = (self.daemon.forge(task.project)?, self.repository()?);
         let Some(module) = forge.module(name) else { return Ok(Vec::new()) };
         let (changes, covers) = (diff.summary()?.files, task.scope.matcher());
-        let is_generated =
-            |path: &str| changes.iter().any(|file| file.generated && file.path == Path::new(path));
+        let is_generated = |path: &str| changes.iter().any(|file| file.generated && file.path == path);
         let read = |path: String| {
             let text = if is_generated(&path) { None } else { committed_text(&repository, head, &path)? };
             Ok(ModuleFile { path, text: text.unwrap_or_default() })
@@ -187,7 +186,7 @@ impl Doing<'_> {
         let paths =
             repository.all_files(head)?.into_iter().map(|path| text(&path)).filter(|path| covers(path));
         let files: Vec<ModuleFile> = paths.map(read).collect::<Result<_>>()?;
-        let changed: Vec<String> = changes.iter().map(|file| text(&file.path)).collect();
+        let changed: Vec<String> = changes.iter().map(|file| file.path.clone()).collect();
         Ok(maestro_gates::review_module(&ModuleWork { module, files: &files, changed: &changed }).into())
     }
 }

@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use maestro_api::{DiffQuery, DiffResponse, FileStatus, FileView, PatchResponse};
-use maestro_git::{Change, Diff, FileChange, Patch};
-use maestro_rules::{CommitId, Refusal, TaskId, is_lock_file, message};
+use maestro_api::{DiffQuery, DiffResponse, PatchResponse};
+use maestro_git::{Diff, Patch};
+use maestro_rules::{CommitId, DiffStat, Refusal, TaskId, message};
 
-use crate::effects::text;
 use crate::{Daemon, Result};
 
 const MOST_PATCH_BYTES: u64 = 8 << 20;
@@ -40,7 +39,7 @@ impl Daemon {
 
     pub fn diff(&self, id: TaskId, query: &DiffQuery) -> Result<DiffResponse> {
         let (diff, to) = self.open_diff(id, query)?;
-        let mut summary = diff.summary()?;
+        let mut files = diff.summary()?.files;
         if query.from.is_some() {
             // Between two attempts the target may have been merged in, and its files are not the task's change.
             let mut own = HashSet::new();
@@ -50,14 +49,9 @@ impl Daemon {
                     whole.files.into_iter().flat_map(|file| file.old_path.into_iter().chain([file.path])),
                 );
             }
-            summary.files.retain(|file| own.contains(&file.path));
+            files.retain(|file| own.contains(&file.path));
         }
-        Ok(DiffResponse {
-            from: diff.base().clone(),
-            to,
-            stat: summary.stat(),
-            files: summary.files.iter().map(view).collect(),
-        })
+        Ok(DiffResponse { from: diff.base().clone(), to, stat: DiffStat::of(&files), files })
     }
 
     pub fn patch(&self, id: TaskId, query: &DiffQuery) -> Result<PatchResponse> {
@@ -74,23 +68,5 @@ impl Daemon {
             patch: String::from_utf8_lossy(&bytes).into_owned(),
             truncated,
         })
-    }
-}
-
-fn view(file: &FileChange) -> FileView {
-    let path = text(&file.path);
-    FileView {
-        generated: file.generated || is_lock_file(&path),
-        path,
-        old_path: file.old_path.as_deref().map(text),
-        status: match file.change {
-            Change::Added => FileStatus::Added,
-            Change::Deleted => FileStatus::Deleted,
-            Change::Renamed => FileStatus::Renamed,
-            Change::Modified | Change::Retyped => FileStatus::Modified,
-        },
-        added: file.added,
-        removed: file.removed,
-        binary: file.binary,
     }
 }

@@ -1,4 +1,4 @@
-use maestro_gates::FileStatus::{Added, Deleted};
+use maestro_rules::FileStatus::{Added, Deleted};
 
 use crate::Diff;
 

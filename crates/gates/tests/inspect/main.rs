@@ -6,8 +6,8 @@ mod secrets;
 
 use std::fmt::Write;
 
-use maestro_gates::{Change, ChangedFile, FileStatus, inspect};
-use maestro_rules::{Gate, Inspection, Scope};
+use maestro_gates::{Change, inspect};
+use maestro_rules::{ChangedFile, FileStatus, Gate, Inspection, Scope, is_lock_file};
 use maestro_text::Language;
 
 /// A change, built a file at a time, each as one hunk at line 10.
@@ -35,6 +35,7 @@ impl Diff {
             path: path.into(),
             added: new,
             removed: old,
+            generated: is_lock_file(path),
             ..ChangedFile::default()
         });
         self

@@ -1,7 +1,7 @@
 use std::io;
 
-use maestro_git::{Change, Patch};
-use maestro_rules::{CommitId, DiffStat};
+use maestro_git::Patch;
+use maestro_rules::{CommitId, DiffStat, FileStatus};
 
 use crate::rig::{Rig, paths};
 
@@ -18,24 +18,22 @@ fn a_summary_and_a_patch_tell_what_the_branch_alone_changed() {
     let rows: Vec<_> = summary
         .files
         .iter()
-        .map(|file| {
-            (file.path.to_str().unwrap(), file.change, file.added, file.removed, file.binary, file.generated)
-        })
+        .map(|file| (&*file.path, file.status, file.added, file.removed, file.binary, file.generated))
         .collect();
     assert_eq!(
         rows,
         [
-            ("a", Change::Modified, 1, 1, false, false),
-            ("b", Change::Deleted, 0, 1, false, false),
-            ("src/c", Change::Retyped, 1, 1, false, false),
-            ("src/x.gen", Change::Added, 3, 0, false, true),
-            ("x\ny", Change::Added, 0, 0, true, false),
-            ("任务", Change::Renamed, 1, 0, false, false),
+            ("a", FileStatus::Modified, 1, 1, false, false),
+            ("b", FileStatus::Deleted, 0, 1, false, false),
+            ("src/c", FileStatus::Modified, 1, 1, false, false),
+            ("src/x.gen", FileStatus::Added, 3, 0, false, true),
+            ("x\ny", FileStatus::Added, 0, 0, true, false),
+            ("任务", FileStatus::Renamed, 1, 0, false, false),
         ]
     );
-    assert_eq!((summary.files[0].old_mode, summary.files[0].mode), (0o100644, 0o100755));
+    assert_eq!(summary.names(|file| file.old_path.is_some()), paths(&["long", "任务"]));
     assert_eq!(summary.files[5].old_path, Some("long".into()));
-    assert_eq!(summary.stat(), DiffStat { files: 6, added: 6, removed: 3 });
+    assert_eq!(DiffStat::of(&summary.files), DiffStat { files: 6, added: 6, removed: 3 });
     assert!(
         patch.starts_with("diff --git a/a b/a\n") && patch.ends_with("@@ -50,0 +51 @@\n+51\n"),
         "{patch}"
