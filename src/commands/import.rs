@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use maestro_api::{ImportParams, ImportResponse};
-use maestro_import::{ImportedTask, MAX_FILE_BYTES, Sizing};
-use maestro_rules::{Dependency, NewTask, Release};
+use maestro_import::MAX_FILE_BYTES;
+use maestro_rules::{NewTask, Release};
 
 use crate::context::Context;
 use crate::exit::Result;
@@ -36,29 +36,11 @@ pub fn run(context: &Context, args: Args) -> Result {
     let bytes = input::read_bytes(&args.file, MAX_FILE_BYTES)?;
     let backlog = maestro_import::read(&args.file.to_string_lossy(), &bytes)?;
     let release = if args.hold { Release::Held } else { Release::ByAutonomy };
-    let tasks = backlog.tasks.into_iter().map(|task| new_task(task, release)).collect();
+    let tasks = backlog.tasks.into_iter().map(|task| NewTask { release, ..task }).collect();
     let (project, dry_run) = (context.project()?.id, args.dry_run);
     let response = context.client()?.import(project, &ImportParams { tasks, dry_run })?;
     let (skipped, ignored_columns) = (backlog.skipped, backlog.ignored_columns);
     context.answer(&Imported { response, dry_run, skipped, ignored_columns }, render)
-}
-
-fn new_task(task: ImportedTask, release: Release) -> NewTask {
-    let plain = NewTask::titled(task.title);
-    NewTask {
-        body: task.body,
-        complexity: match task.complexity {
-            Sizing::Unstated => plain.complexity,
-            Sizing::Auto => None,
-            Sizing::Stated(complexity) => Some(complexity),
-        },
-        priority: task.priority,
-        deps: task.deps.into_iter().map(Dependency::Source).collect(),
-        scope: task.scope.patterns().to_vec(),
-        release,
-        source: Some(task.key),
-        ..plain
-    }
 }
 
 fn render(imported: &Imported) -> String {

@@ -15,7 +15,7 @@ const TAB_WIDTH: usize = 4;
 
 /// Looser than Markdown, which would take `- []` or `-[ ]` for prose and so drop a task without a word.
 static BOX: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^\s*(?:[-*+•]|[0-9]+[.)])?\s*\[\s*([xX✓✔-]?)\s*\](\s.*|[^(\[:].*|)$")
+    Regex::new(r"^\s*(?:[-*+•]|[0-9]+[.)])?\s*\[\s*([xX✓✔✅/~!?<>*-]?)\x{fe0f}?\s*\](\s.*|[^(\[:].*|)$")
         .expect("a valid pattern")
 });
 
@@ -24,8 +24,8 @@ pub(crate) struct Entry<'a> {
     pub is_ticked: bool,
     /// The rest of the line after the box.
     pub text: &'a str,
-    /// The nearest heading above.
-    pub heading: &'a str,
+    /// The nearest heading above, with its line.
+    pub heading: (usize, &'a str),
     indent: usize,
     nested: Vec<&'a str>,
 }
@@ -36,7 +36,7 @@ pub(crate) fn has_entry(text: &str) -> bool {
 
 pub(crate) fn entries(text: &str) -> Result<Vec<Entry<'_>>, Message> {
     let mut inert = inert_ranges(text).peekable();
-    let (mut entries, mut open, mut heading, mut end) = (Vec::new(), None::<Entry<'_>>, "", 0);
+    let (mut entries, mut open, mut heading, mut end) = (Vec::new(), None::<Entry<'_>>, (0, ""), 0);
     for (line, number) in text.split('\n').zip(1..) {
         end += line.len() + 1;
         while inert.next_if(|range| range.end < end - 1).is_some() {}
@@ -50,12 +50,13 @@ pub(crate) fn entries(text: &str) -> Result<Vec<Entry<'_>>, Message> {
         if is_inert {
             continue;
         }
-        if let Some((_, [tick, text])) = BOX.captures(line).map(|found| found.extract()) {
+        if let Some((_, [mark, text])) = BOX.captures(line).map(|found| found.extract()) {
             check_room(entries.len())?;
-            let (is_ticked, text, indent) = (!tick.is_empty(), text.trim(), indent(line));
+            let (text, indent) = (text.trim(), indent(line));
+            let is_ticked = is_ticked(mark, text).map_err(|cause| at_line(number).error(cause))?;
             open = Some(Entry { line: number, is_ticked, text, heading, indent, nested: Vec::new() });
         } else if line.starts_with('#') {
-            heading = line.trim_start_matches('#').trim();
+            heading = (number, line.trim_start_matches('#').trim());
         }
     }
     entries.extend(open);
@@ -64,6 +65,21 @@ pub(crate) fn entries(text: &str) -> Result<Vec<Entry<'_>>, Message> {
     }
     entries.retain(|entry| !entry.text.is_empty() || !entry.body().is_empty());
     Ok(entries)
+}
+
+/// Tools differ on most marks: `~` is "begun" to some, and "does not apply" to others.
+fn is_ticked(mark: &str, text: &str) -> Result<bool, Message> {
+    let inside_strike = text.strip_prefix("~~").and_then(|rest| rest.strip_suffix("~~"));
+    match mark {
+        _ if inside_strike.is_some_and(|inside| !inside.contains("~~")) => Ok(true),
+        "" | "/" => Ok(false),
+        "x" | "X" | "✓" | "✔" | "✅" | "-" => Ok(true),
+        _ => Err(message!("backlog.mark", mark = mark)),
+    }
+}
+
+fn at_line(number: usize) -> Item {
+    Item::at(message!("backlog.line", number = number))
 }
 
 /// Fenced code and comments, where a box is only an example.
@@ -97,7 +113,7 @@ impl Entry<'_> {
 
     /// `title` is the entry's text, less any labels.
     pub fn item(&self, title: &str) -> Item {
-        let mut item = Item::at(message!("backlog.line", number = self.line));
+        let mut item = at_line(self.line);
         item.status = if self.is_ticked { Status::Finished } else { Status::Open };
         item.title = title.to_owned();
         if let Some((cut, _)) = title.char_indices().nth(MOST_TITLE_CHARS) {

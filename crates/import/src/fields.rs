@@ -3,13 +3,13 @@
 use maestro_rules::{Complexity, Message, Priority, Scope, message};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Sizing;
 use crate::item::{Item, Status};
 
 /// In the order in which they are set, so that an item is known to be finished before the rest is judged.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Field {
     Status,
+    FinishedAt,
     Id,
     Title,
     Body,
@@ -20,24 +20,31 @@ pub(crate) enum Field {
 }
 
 /// Each field's names, folded, the likeliest first.
-const NAMES: [(Field, &str); 8] = [
+const NAMES: [(Field, &str); 9] = [
     (Field::Status, "status state done completed closed 状态"),
-    (Field::Id, "number issuekey id taskid key no # 编号"),
+    (Field::FinishedAt, "completedat"),
+    (Field::Id, "number issuekey iid id issueid taskid key no # 编号"),
     (Field::Title, "title tasktitle taskname summary task name subject 标题 任务"),
     (Field::Body, "body description details notes 描述"),
     (Field::Complexity, "complexity difficulty 复杂度"),
     (Field::Priority, "priority prio 优先级"),
     (Field::Scope, "scope files 范围"),
-    (Field::Deps, "deps dependencies dependency dependson depends after blockedby 依赖"),
+    (
+        Field::Deps,
+        "deps dependencies dependency dependson depends after blockedby inwardissuelinkblocks 依赖",
+    ),
 ];
 
-/// The fields among `names`, each with its position. All that hold prose count; of the others, the likeliest.
+/// The fields among `names`, each with its position. All that hold prose or dependencies count, as Jira
+/// gives each link a column of the same name; of the others, the likeliest.
 pub(crate) fn recognise<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<(Field, usize)> {
     let names: Vec<String> = names.into_iter().map(fold).collect();
     let mut found = Vec::new();
     for (field, known) in NAMES {
-        let positions = known.split(' ').filter_map(|known| names.iter().position(|name| name == known));
-        let most = if field == Field::Body { usize::MAX } else { 1 };
+        let positions = known.split(' ').flat_map(|known| {
+            names.iter().enumerate().filter(move |(_, name)| *name == known).map(|(position, _)| position)
+        });
+        let most = if matches!(field, Field::Body | Field::Deps) { usize::MAX } else { 1 };
         found.extend(positions.take(most).map(|position| (field, position)));
     }
     found
@@ -60,9 +67,11 @@ pub(crate) fn set(item: &mut Item, field: Field, value: &str) -> Result<(), Mess
         Field::Status => {
             item.status = status(value).ok_or_else(|| message!("backlog.status", value = value))?
         }
+        Field::FinishedAt => item.status = Status::Finished,
         _ if item.status != Status::Open => {}
         Field::Complexity => {
-            item.complexity = sizing(value).ok_or_else(|| message!("backlog.complexity", value = value))?;
+            item.complexity =
+                complexity(value).ok_or_else(|| message!("backlog.complexity", value = value))?;
         }
         Field::Priority => {
             item.priority = priority(value).ok_or_else(|| message!("backlog.priority", value = value))?;
@@ -83,31 +92,37 @@ fn meaning<T: Copy>(value: &str, meanings: &[(T, &str)]) -> Option<T> {
 }
 
 pub(crate) fn status(value: &str) -> Option<Status> {
-    let open = "open todo pending new backlog ready next planned triage notstarted started inprogress doing wip \
-        active blocked review inreview reopened selectedfordevelopment false no n 0 待办 进行中";
+    let open = "open opened todo pending new backlog ready next planned triage notstarted started inprogress doing wip \
+        active blocked review inreview codereview readyforreview qa inqa readyforqa testing intesting \
+        reopened selectedfordevelopment false no n 0 待办 待处理 未开始 未完成 进行中";
     let finished = "done closed complete completed finished resolved fixed merged shipped cancelled canceled \
-        wontdo wontfix duplicate true yes y x 1 ✓ ✔ ✅ 完成 已完成 已取消";
+        wontdo wontfix duplicate rejected obsolete true yes y x 1 ✓ ✔ ✅ 完成 已完成 已取消 已关闭 已解决";
     meaning(
         value,
-        &[(Status::Open, open), (Status::Finished, finished), (Status::Deferred, "deferred onhold")],
+        &[
+            (Status::Open, open),
+            (Status::Finished, finished),
+            (Status::Deferred, "deferred onhold postponed icebox someday 搁置"),
+        ],
     )
 }
 
 pub(crate) fn priority(value: &str) -> Option<Priority> {
     let meanings = [
-        (Priority::URGENT, "0 p0 high highest urgent critical blocker 高"),
-        (Priority::NORMAL, "1 p1 medium med normal nopriority 中"),
-        (Priority::LOW, "2 p2 low lowest minor 低"),
+        (Priority::URGENT, "0 p0 high highest urgent critical blocker 高 紧急"),
+        (Priority::NORMAL, "1 p1 medium med normal major nopriority 中"),
+        (Priority::LOW, "2 p2 p3 p4 low lowest minor trivial 低"),
     ];
     meaning(value, &meanings).filter(|_| !value.starts_with('-'))
 }
 
-pub(crate) fn sizing(value: &str) -> Option<Sizing> {
+/// `auto` is `Some(None)`.
+pub(crate) fn complexity(value: &str) -> Option<Option<Complexity>> {
     let meanings = [
-        (Sizing::Auto, "auto"),
-        (Sizing::Stated(Complexity::Easy), "easy simple low small 简单"),
-        (Sizing::Stated(Complexity::Medium), "medium moderate 中等"),
-        (Sizing::Stated(Complexity::Hard), "hard complex high large 困难"),
+        (None, "auto"),
+        (Some(Complexity::Easy), "easy simple low small 简单"),
+        (Some(Complexity::Medium), "medium moderate 中等"),
+        (Some(Complexity::Hard), "hard complex high large 困难"),
     ];
     meaning(value, &meanings)
 }

@@ -1,8 +1,8 @@
 //! One entry of a backlog in any format, before its dependencies are looked up.
 
-use maestro_rules::{Message, Priority, Scope, message};
+use maestro_rules::{Complexity, Message, Priority, Scope, message};
 
-use crate::{MAX_ITEMS, Sizing};
+use crate::MAX_ITEMS;
 
 pub(crate) struct Item {
     /// Its line, row or position, for errors.
@@ -16,7 +16,8 @@ pub(crate) struct Item {
     pub title: String,
     pub body: String,
     pub status: Status,
-    pub complexity: Sizing,
+    /// `None` lets a planner choose.
+    pub complexity: Option<Complexity>,
     pub priority: Priority,
     pub scope: Scope,
     /// Each is an id, a title, or a list of them as typed into one cell.
@@ -43,7 +44,7 @@ impl Item {
             title: String::new(),
             body: String::new(),
             status: Status::Open,
-            complexity: Sizing::Unstated,
+            complexity: Some(Complexity::Easy),
             priority: Priority::NORMAL,
             scope: Scope::default(),
             deps: Vec::new(),

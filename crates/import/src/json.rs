@@ -1,9 +1,9 @@
 //! The JSON of `gh issue list`, and Task Master's `tasks.json`.
 
 use maestro_rules::{Complexity, Message, message};
+use maestro_text::unix_lines;
 use serde_json::Value;
 
-use crate::Sizing;
 use crate::fields::{self, Field, fold};
 use crate::item::{Item, Status, check_room};
 
@@ -57,7 +57,7 @@ fn list(value: &Value) -> &[Value] {
 fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::Null => Some(String::new()),
-        Value::String(text) => Some(text.replace("\r\n", "\n")),
+        Value::String(text) => Some(unix_lines(text)),
         Value::Bool(_) | Value::Number(_) => Some(value.to_string().trim_end_matches(".0").to_owned()),
         Value::Array(_) | Value::Object(_) => None,
     }
@@ -75,7 +75,9 @@ fn fill(item: &mut Item, value: &Value) -> Result<(), Message> {
         let bad_value = || message!("backlog.bad_value", field = name);
         let value = value.get("nodes").unwrap_or(value);
         match (field, value) {
-            (Field::Complexity, _) if let Some(sizing) = sizing_of_score(value) => item.complexity = sizing,
+            (Field::Complexity, _) if let scored @ Some(_) = complexity_of_score(value) => {
+                item.complexity = scored
+            }
             (Field::Deps, Value::Array(deps)) => {
                 for dep in
                     deps.iter().filter(|dep| fields::status(&text(dep, "state")) != Some(Status::Finished))
@@ -98,13 +100,13 @@ fn fill(item: &mut Item, value: &Value) -> Result<(), Message> {
 }
 
 /// Task Master scores complexity from 1 to 10.
-fn sizing_of_score(score: &Value) -> Option<Sizing> {
-    Some(Sizing::Stated(match scalar(score)?.parse().ok()? {
+fn complexity_of_score(score: &Value) -> Option<Complexity> {
+    Some(match scalar(score)?.parse().ok()? {
         1.0..5.0 => Complexity::Easy,
         5.0..8.0 => Complexity::Medium,
         8.0..=10.0 => Complexity::Hard,
         _ => return None,
-    }))
+    })
 }
 
 fn add_issue_details(item: &mut Item, issue: &Value) {
@@ -116,10 +118,10 @@ fn add_issue_details(item: &mut Item, issue: &Value) {
         let about = |subject: &str| label.strip_prefix(subject).or(label.strip_suffix(subject));
         // Alone, a label such as `medium` or `high` does not say what it measures.
         let alone = |words: &[&str]| words.contains(&&*label).then_some(&*label);
-        let priority = about("priority").or(alone(&["p0", "p1", "p2", "urgent", "critical"]));
+        let priority = about("priority").or(alone(&["p0", "p1", "p2", "p3", "p4", "urgent", "critical"]));
         item.priority = priority.and_then(fields::priority).unwrap_or(item.priority);
-        let sizing = about("complexity").or(about("difficulty")).or(alone(&["easy", "hard"]));
-        item.complexity = sizing.and_then(fields::sizing).unwrap_or(item.complexity);
+        let complexity = about("complexity").or(about("difficulty")).or(alone(&["easy", "hard"]));
+        item.complexity = complexity.and_then(fields::complexity).unwrap_or(item.complexity);
     }
 }
 

@@ -11,7 +11,8 @@ mod table;
 
 use std::path::Path;
 
-use maestro_rules::{Complexity, Message, Priority, Scope, message};
+use maestro_rules::{Message, NewTask, message};
+use maestro_text::{saved_text, unix_lines};
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// Finished ones included.
@@ -20,34 +21,14 @@ pub const MAX_ITEMS: usize = 10_000;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Backlog {
     /// In the file's order, except that each comes after those it depends on.
-    pub tasks: Vec<ImportedTask>,
+    ///
+    /// A task's `source` is the same however the file is saved, named, ordered or extended. It is made from an issue's
+    /// address or number, and otherwise from the title, since other ids get renumbered and recur from file to file.
+    pub tasks: Vec<NewTask>,
     /// How many items are left out as ticked, closed, done, cancelled or deferred.
     pub skipped: usize,
     /// The columns of a table that mean nothing to Maestro.
     pub ignored_columns: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct ImportedTask {
-    /// The same however the file is saved, named, ordered or extended. It is made from an issue's address or
-    /// number, and otherwise from the title, since other ids get renumbered and recur from file to file.
-    pub key: String,
-    pub title: String,
-    pub body: String,
-    pub complexity: Sizing,
-    pub priority: Priority,
-    pub scope: Scope,
-    /// The keys of earlier tasks in the same backlog.
-    pub deps: Vec<String>,
-}
-
-/// What the file says of a task's complexity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sizing {
-    #[default]
-    Unstated,
-    Auto,
-    Stated(Complexity),
 }
 
 /// Reads all of a file's tasks, or says where and why it cannot. The name's extension gives the format; without
@@ -56,7 +37,7 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Backlog, Message> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(message!("backlog.too_large", file = file_name, most = MAX_FILE_BYTES >> 20));
     }
-    let text = maestro_text::saved_text(file_name, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = unix_lines(&saved_text(file_name, bytes)?);
     let extension = Path::new(file_name).extension().map(|extension| extension.to_ascii_lowercase());
     match extension.as_ref().and_then(|extension| extension.to_str()) {
         Some("csv" | "tsv") => read_table(&text),

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use maestro_rules::{Argument, Message, message, validate_title};
+use maestro_rules::{Argument, Dependency, Message, NewTask, message, validate_title};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::Backlog;
 use crate::item::{Item, Status};
-use crate::{Backlog, ImportedTask};
 
 const MAX_DEPENDENCIES: usize = 200_000;
 
@@ -32,14 +32,14 @@ pub(crate) fn link(items: Vec<Item>) -> Result<Backlog, Message> {
         if item.title.trim().is_empty() {
             return Err(item.error(message!("backlog.no_title")));
         }
-        Ok(ImportedTask {
-            key: keys[place].clone(),
-            title: validate_title(&item.title).map_err(|cause| item.error(cause))?,
+        Ok(NewTask {
+            source: Some(keys[place].clone()),
             body: item.body.clone(),
             complexity: item.complexity,
             priority: item.priority,
-            scope: item.scope.clone(),
-            deps: deps[place].iter().map(|dep| keys[*dep].clone()).collect(),
+            scope: item.scope.patterns().to_vec(),
+            deps: deps[place].iter().map(|dep| Dependency::Source(keys[*dep].clone())).collect(),
+            ..NewTask::titled(validate_title(&item.title).map_err(|cause| item.error(cause))?)
         })
     };
     let open = order(&items, &deps)?.into_iter().filter(|place| items[*place].status == Status::Open);

@@ -48,14 +48,16 @@ pub(crate) fn items(text: &str, entries: &[Entry<'_>]) -> Result<Vec<Item>, Mess
         let mut item = entry.item(bare_title.trim());
         (item.group, item.id) = (feature.to_owned(), id.to_owned());
         for found in DEPENDS.captures_iter(&format!("{title}\n{}", item.body)) {
-            item.deps.extend(ID.find_iter(&found[1]).map(|id| id.as_str().to_owned()));
+            // A note may say what depends on this task, as in "T014 depends on T012".
+            let others = ID.find_iter(&found[1]).map(|other| other.as_str());
+            item.deps.extend(others.filter(|other| !other.eq_ignore_ascii_case(id)).map(str::to_owned));
         }
-        let trail = [feature, clip(entry.heading), id].into_iter().filter(|part| !part.is_empty());
+        let trail = [feature, clip(entry.heading.1), id].into_iter().filter(|part| !part.is_empty());
         item.add_paragraph(&format!("From {}", trail.collect::<Vec<_>>().join(" / ")));
         item.add_paragraph(input);
 
         if !entry.is_ticked {
-            let under = labels.to_ascii_uppercase().contains("[P]").then_some(entry.heading);
+            let under = labels.to_ascii_uppercase().contains("[P]").then_some(entry.heading.0);
             if under.is_none() || under != parallel_under {
                 previous_stage = std::mem::take(&mut stage);
             }

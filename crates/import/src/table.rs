@@ -1,5 +1,7 @@
 //! CSV, as spreadsheets save it.
 
+use std::cmp::Reverse;
+
 use csv::{Reader, ReaderBuilder, StringRecord};
 use maestro_rules::{Message, message};
 
@@ -37,7 +39,9 @@ pub(crate) fn items(text: &str) -> Result<(Vec<Item>, Vec<String>), Message> {
         if record.as_slice().ends_with(END) {
             return Err(item.error(message!("backlog.open_quote")));
         }
-        if position > header.position && record != header.names && !record.as_slice().trim().is_empty() {
+        // A table copied from a chat ends with a fence.
+        let is_blank = matches!(record.as_slice().trim(), "" | "```");
+        if position > header.position && record != header.names && !is_blank {
             check_room(items.len())?;
             header.fill(&mut item, &record).map_err(|cause| item.error(cause))?;
             items.push(item);
@@ -50,7 +54,7 @@ fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
     ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
 }
 
-/// The row and delimiter that give a title column and the most other known ones, and of those the first.
+/// The row and delimiter that give a title column and the most other known ones, and of those the first and widest.
 fn header(text: &str) -> Option<Header> {
     let candidates = DELIMITERS.into_iter().flat_map(|delimiter| {
         let rows = reader(text, delimiter).into_records().take(HEADER_WITHIN_ROWS).flatten().enumerate();
@@ -63,7 +67,7 @@ fn header(text: &str) -> Option<Header> {
     });
     candidates
         .filter(|header| header.fields.iter().any(|(field, _)| *field == Field::Title))
-        .min_by_key(|header| (usize::MAX - header.fields.len(), header.position))
+        .min_by_key(|header| (Reverse(header.fields.len()), header.position, Reverse(header.names.len())))
 }
 
 impl Header {

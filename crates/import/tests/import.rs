@@ -1,6 +1,7 @@
 //! Each format, clean and as people save it.
 
-use maestro_import::{Backlog, MAX_FILE_BYTES, MAX_ITEMS, Sizing, read};
+use maestro_import::{Backlog, MAX_FILE_BYTES, MAX_ITEMS, read};
+use maestro_rules::{Complexity, Dependency};
 use maestro_text::Language;
 
 const CHECKLIST: &str = "\
@@ -81,14 +82,16 @@ fn backlog(name: &str, text: &str) -> Backlog {
 
 /// A line for each task: its title, priority, complexity and the positions of its dependencies.
 fn outline(backlog: &Backlog) -> Vec<String> {
-    let position =
-        |key: &String| backlog.tasks.iter().position(|task| task.key == *key).expect("a known key");
+    let position = |dep: &Dependency| {
+        let is_meant = |source: &Option<String>| source.clone().map(Dependency::Source).as_ref() == Some(dep);
+        backlog.tasks.iter().position(|task| is_meant(&task.source)).expect("a known source")
+    };
     let lines = backlog.tasks.iter().map(|task| {
         let deps: Vec<usize> = task.deps.iter().map(position).collect();
-        let size = if task.complexity == Sizing::Unstated {
-            String::new()
-        } else {
-            format!(" {:?}", task.complexity)
+        let size = match task.complexity {
+            Some(Complexity::Easy) => String::new(),
+            Some(other) => format!(" {other}"),
+            None => " auto".to_owned(),
         };
         format!("{} {}{size} {deps:?}", task.title, task.priority)
     });
@@ -96,7 +99,7 @@ fn outline(backlog: &Backlog) -> Vec<String> {
 }
 
 fn keys(name: &str, text: &str) -> Vec<String> {
-    backlog(name, text).tasks.into_iter().map(|task| task.key).collect()
+    backlog(name, text).tasks.into_iter().flat_map(|task| task.source).collect()
 }
 
 #[test]
@@ -104,6 +107,14 @@ fn a_checklist() {
     let backlog = backlog("a.md", CHECKLIST);
     assert_eq!(outline(&backlog), ["Parse `dates` P1 []", "Café menu P1 []", "Typed in haste P1 []"]);
     assert_eq!((&*backlog.tasks[0].body, backlog.skipped), ("Both forms.\n\n- [ ] ISO", 1));
+}
+
+#[test]
+fn a_begun_item_is_open_and_a_struck_one_is_not() {
+    let marked = "- [/] Begun\n- [ ] ~~Dropped~~\n- [✅] Done\n- [✔\u{fe0f}] Also\n- [ ] ~~a~~ or ~~b~~\n- [P] a legend";
+    let backlog = backlog("a.md", marked);
+    assert_eq!(outline(&backlog), ["Begun P1 []", "~~a~~ or ~~b~~ P1 []"]);
+    assert_eq!(backlog.skipped, 3);
 }
 
 #[test]
@@ -116,9 +127,9 @@ fn a_long_first_line_is_kept_in_the_body() {
 #[test]
 fn a_table() {
     let backlog = backlog("a.csv", TABLE);
-    assert_eq!(outline(&backlog), ["Café menu P2 Auto []", "Add login P0 Stated(Medium) [0]"]);
+    assert_eq!(outline(&backlog), ["Café menu P2 auto []", "Add login P0 medium [0]"]);
     assert_eq!(backlog.tasks[1].body, "Two lines,\nwith \"quotes\"");
-    assert_eq!(backlog.tasks[1].scope.patterns(), ["src/{a,b}.rs", "docs"]);
+    assert_eq!(backlog.tasks[1].scope, ["src/{a,b}.rs", "docs"]);
 }
 
 #[test]
@@ -142,17 +153,37 @@ Task;;;
 }
 
 #[test]
+fn a_lone_column_is_read_past_stray_delimiters_and_fences() {
+    for saved in ["title;\nOne;\nTwo;", "```csv\ntitle\nOne\nTwo\n```"] {
+        assert_eq!(outline(&backlog("a.csv", saved)), ["One P1 []", "Two P1 []"], "{saved}");
+    }
+}
+
+#[test]
+fn tables_as_trackers_export_them() {
+    let jira = "\
+Summary,Issue key,Issue id,Status,Priority,Inward issue link (Blocks),Inward issue link (Blocks)
+Pay,SHOP-3,1003,Code Review,Major,SHOP-1,SHOP-2
+Cart,SHOP-1,1001,To Do,Trivial,,
+Stock,SHOP-2,1002,In QA,P3,,";
+    assert_eq!(outline(&backlog("a.csv", jira)), ["Cart P2 []", "Stock P2 []", "Pay P1 [0, 1]"]);
+    let asana = "Task ID,Created At,Completed At,Name\n11,2025-01-02,2025-02-03,Old\n12,2025-01-02,,New";
+    assert_eq!(outline(&backlog("a.csv", asana)), ["New P1 []"]);
+}
+
+#[test]
 fn github_issues() {
     let backlog = backlog("a.json", ISSUES);
-    assert_eq!(outline(&backlog), ["Docs P2 []", "Crash P0 Stated(Medium) [0]"]);
+    assert_eq!(outline(&backlog), ["Docs P2 []", "Crash P0 medium [0]"]);
     assert_eq!(backlog.tasks[1].body, "a\nb");
+    assert_eq!(read("a.json", ISSUES.replace("P2", "P3").as_bytes()).as_ref(), Ok(&backlog));
     assert_eq!(keys("a.json", ISSUES), keys("a.json", &ISSUES.replace("Crash", "Retitled")));
 }
 
 #[test]
 fn task_master_with_and_without_tags() {
     let untagged = backlog("tasks.json", TASK_MASTER);
-    assert_eq!(outline(&untagged), ["Core P0 Stated(Hard) []", "Screen P2 [0]"]);
+    assert_eq!(outline(&untagged), ["Core P0 hard []", "Screen P2 [0]"]);
     assert_eq!(untagged.tasks[0].body, "What\n\nHow\n\nTest strategy: Run it\n\n- [x] A\n\n- [ ] B\n  b");
     assert_eq!(backlog("tasks.json", &format!(r#"{{"master": {TASK_MASTER}}}"#)), untagged);
     let two_tags = backlog("tasks.json", &format!(r#"{{"master": {TASK_MASTER}, "next": {TASK_MASTER}}}"#));
@@ -169,6 +200,13 @@ fn spec_kit_runs_in_order_but_for_parallel_neighbours() {
     assert_eq!(backlog.tasks[2].body, "From Tasks: Albums / Phase 2 / T004");
     assert_eq!(keys("tasks.md", SPEC_KIT), keys("tasks.md", &SPEC_KIT.replace("T00", "T01")));
     assert_ne!(keys("tasks.md", SPEC_KIT), keys("tasks.md", &SPEC_KIT.replace("Albums", "Search")));
+}
+
+#[test]
+fn spec_kit_keeps_phases_apart_and_reads_no_note_as_a_cycle() {
+    let phases =
+        "## One\n### Tasks\n- [ ] T001 [P] A\n  T002 depends on T001\n## Two\n### Tasks\n- [ ] T002 [P] B";
+    assert_eq!(outline(&backlog("tasks.md", phases)), ["A P1 []", "B P1 [0]"]);
 }
 
 #[test]
@@ -212,6 +250,7 @@ fn an_error_names_the_place_and_the_cause() {
         ("a.csv", "title,deps,state\na,b\nb,,deferred", "row 2: it depends on `b`, which is deferred"),
         ("a.csv", "title,deps\na,b\nb,c\nc,b", "row 3: its dependencies form a cycle: `b`, `c`"),
         ("a.csv", "a,b\n1,2", "none of the first 20 rows is a header"),
+        ("a.md", "- [ ] a\n- [~] b", "line 2: `[~]` does not say whether"),
         ("a.md", "- milk", "the file has no checklist items"),
         ("a.md", "\n- [ ] T001 a (depends on T009)", "line 2: it depends on `T009`"),
         ("a.json", "[{\"number\": 1}]", "item 1: it has no title"),

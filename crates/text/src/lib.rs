@@ -11,7 +11,7 @@ use maestro_rules::{Argument, Message, Timestamp};
 
 pub use inert::{escape_markup, inert, inert_line};
 pub use language::{Language, locale};
-pub use saved::saved_text;
+pub use saved::{saved_text, unix_lines};
 
 rust_i18n::i18n!("locales", fallback = "en");
 

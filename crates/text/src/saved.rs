@@ -15,6 +15,11 @@ pub fn saved_text<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Messa
     Err(message!("saved.not_text", file = name, line = readable.filter(|c| *c == '\n').count() + 1))
 }
 
+/// With CRLF and a lone CR as `\n`.
+pub fn unix_lines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
