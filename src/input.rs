@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use maestro_rules::{MAX_BODY_BYTES, Message, message};
-use maestro_text::saved_text;
+use maestro_text::{saved_text, unix_lines};
 
 /// Reads no further than it takes to know that the file is too large.
 pub fn read_bytes(path: &Path, most: usize) -> Result<Vec<u8>, Message> {
@@ -24,5 +24,5 @@ pub fn read_bytes(path: &Path, most: usize) -> Result<Vec<u8>, Message> {
 
 pub fn read_text(path: &Path) -> Result<String, Message> {
     let bytes = read_bytes(path, MAX_BODY_BYTES)?;
-    Ok(saved_text(&path.to_string_lossy(), &bytes)?.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(unix_lines(&saved_text(&path.to_string_lossy(), &bytes)?))
 }

@@ -1,6 +1,7 @@
 //! Reading TOML, and saying what is wrong with it: the line, the key, and what was probably meant.
 
 use maestro_rules::{Message, message};
+use maestro_text::unix_lines;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, Deserializer};
 
@@ -9,7 +10,7 @@ pub(crate) struct Document(String);
 
 impl Document {
     pub(crate) fn new(text: &str) -> Self {
-        Self(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+        Self(unix_lines(text.trim_start_matches('\u{feff}')))
     }
 
     pub(crate) fn read<T: DeserializeOwned>(&self) -> Result<T, Message> {

@@ -8,7 +8,7 @@ use maestro_prompts::{
     Assignment, Conflict, Context, Failure, GateCommand, Memory, Parent, Sibling, Submission,
 };
 use maestro_rules::{Attempt, Detail, Feedback, Kind, RunOrder, Setback, Step, Task, TaskId, message};
-use maestro_text::{Language, saved_text};
+use maestro_text::{Language, saved_text, unix_lines};
 
 use super::excerpts::Excerpt;
 use super::{Doing, text};
@@ -84,7 +84,7 @@ impl Doing<'_> {
     fn global_rules(&self) -> Result<String> {
         let file = self.daemon.home.rules_file();
         match std::fs::read(&file) {
-            Ok(bytes) => Ok(saved_text(&text(&file), &bytes).map_err(Error::failed)?.into_owned()),
+            Ok(bytes) => Ok(unix_lines(&saved_text(&text(&file), &bytes).map_err(Error::failed)?)),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(String::new()),
             Err(error) => Err(Error::at(&file)(error)),
         }
