@@ -31,7 +31,9 @@ impl Markers {
             return;
         }
         let is_marker = match line.text.split_at_checked(WIDTH) {
-            Some((b"<<<<<<<" | b">>>>>>>" | b"|||||||", [] | [b' ', ..])) => true,
+            Some((b"<<<<<<<" | b">>>>>>>", [] | [b' ', ..])) => true,
+            // Git labels the base, and bare bars are an empty row of a table.
+            Some((b"|||||||", [b' ', ..])) => true,
             Some((b"=======", [])) => !self.is_prose && !self.after_heading,
             _ => false,
         };

@@ -135,9 +135,13 @@ fn conflict_markers_are_told_from_underlines() {
     );
     assert_eq!(found("a.rs", "", "}\n======="), ["a.rs:11 has a conflict marker"]);
     assert_eq!(found("a.txt", "", ">>>>>>> theirs\r"), ["a.txt:10 has a conflict marker"]);
-    for (path, added) in
-        [("a.md", "A long title\n======="), ("a.py", "Example\n======="), ("a.c", "<<<<<<<<<<")]
-    {
+    assert_eq!(found("a.md", "", "||||||| base"), ["a.md:10 has a conflict marker"]);
+    for (path, added) in [
+        ("a.md", "A long title\n======="),
+        ("a.py", "Example\n======="),
+        ("a.c", "<<<<<<<<<<"),
+        ("a.md", "|||||||"),
+    ] {
         assert!(found(path, "<<<<<<< HEAD", added).is_empty(), "{added}");
     }
 }
