@@ -117,6 +117,16 @@ fn no_tool_approves_waives_or_changes_settings() {
 }
 
 #[test]
+fn another_repositorys_tasks_are_not_shown() {
+    let rig = Rig::new("");
+    rig.git(&["clone", "-q", ".", "../other"]);
+    rig.ok(&["-C", "../other", "init"]);
+    rig.ok(&["-C", "../other", "add", "Not for this chat", "--hold"]);
+    let refusal = Session::open(&rig).call("show_task", json!({"id": 1})).unwrap_err();
+    assert_contains(&refusal, "task 1 belongs to another repository");
+}
+
+#[test]
 fn a_session_outlasts_the_daemon_and_ends_with_its_client() {
     let rig = Rig::unregistered();
     let mut session = Session::open(&rig);

@@ -1,7 +1,7 @@
 //! The tools for tasks. Their answers are kept short, as they fill a model's context.
 
 use maestro_api::{AddParams, TaskSummary, TasksQuery};
-use maestro_rules::{Complexity, Dependency, Message, NewTask, Priority, Release, TaskId};
+use maestro_rules::{Complexity, Dependency, Message, NewTask, Priority, Release, TaskId, message};
 use maestro_text::Language;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -145,6 +145,9 @@ impl Call for ShowTask {
 
     fn answer(self, place: &Place) -> Result<Value, Message> {
         let task = place.client.task(TaskId(self.id))?;
+        if task.summary.project != place.project()?.id {
+            return Err(message!("mcp.other_project", id = self.id));
+        }
         let mut shown = brief(&task.summary);
         shown["body"] = task.body[..task.body.floor_char_boundary(MOST_BODY_BYTES)].into();
         shown["body_is_cut"] = (task.body.len() > MOST_BODY_BYTES).into();
