@@ -43,9 +43,31 @@ fn the_archive_unpacks_into_a_prefix() {
         "man/man1/maestro-add.1",
         "bash-completion/completions/maestro",
         "zsh/site-functions/_maestro",
+        "fish/vendor_completions.d/maestro.fish",
         "doc/maestro/LICENSE",
+        "doc/maestro/CHANGELOG.md",
     ];
     for file in files {
         assert!(rig.repo.join("share").join(file).metadata().unwrap().len() > 0, "{file}");
+    }
+}
+
+/// It builds what is committed, and runs the demo where there is no checkout and no Node.
+#[test]
+#[ignore = "makes a release build"]
+fn what_cargo_installs_from_git_and_its_archive_each_run_the_demo() {
+    let rig = Rig::empty();
+    let (installed, unpacked) = (rig.path("installed"), rig.path("unpacked"));
+    let install = r#"cargo install --locked --git "file://$0" --root "$1" && mkdir "$2" &&
+        tar -xzf "$("$0/scripts/package" "$1/bin/maestro")" -C "$2" --strip-components 1"#;
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", install, ROOT])
+        .args([&installed, &unpacked])
+        .env("CARGO_TARGET_DIR", rig.path("build"));
+    assert!(shell.status().unwrap().success());
+    for prefix in [installed, unpacked] {
+        let ran = Ran::from(rig.command(prefix.join("bin/maestro")).arg("demo").output().unwrap());
+        assert_eq!(ran.code, Some(0), "{ran:?}");
     }
 }

@@ -129,6 +129,27 @@ fn plans_writes_and_reviews(cli: Cli) {
     assert_eq!(runs, [(cli.name(), RunStatus::Succeeded); 4]);
 }
 
+/// The scripted agent has every other role.
+fn resolves_a_conflict(cli: Cli) {
+    let model = ScriptedModel::start(|turn| match turn.results.len() {
+        0 => Reply::shell("echo both > task-1.txt"),
+        _ => Reply::text("Kept both."),
+    });
+    let mut rig = Rig::unregistered();
+    rig.lend("node");
+    rig.install_program(cli, &model);
+    rig.init(&format!("agents.conflict = '{}'", cli.name()));
+    rig.settled(rig.add("Write a file", &[]), Status::ExecReview);
+    rig.commit("task-1.txt", "the target's\n");
+    rig.act("approve", 1, &[]);
+    rig.until("it conflicts", || rig.run(&["show", "2"]).code == Some(0));
+
+    let run = &rig.land(2).runs[0];
+
+    assert_eq!((run.agent.as_str(), run.step), (cli.name(), Step::Resolve));
+    assert_eq!(rig.on_main("task-1.txt").as_deref(), Some("both\n"));
+}
+
 macro_rules! for_program {
     ($module:ident, $cli:expr, $model:expr) => {
         mod $module {
@@ -168,4 +189,14 @@ fn gemini_plans_writes_and_reviews() {
 #[test]
 fn opencode_plans_writes_and_reviews() {
     plans_writes_and_reviews(Cli::Opencode);
+}
+
+#[test]
+fn gemini_resolves_a_conflict() {
+    resolves_a_conflict(Cli::Gemini);
+}
+
+#[test]
+fn opencode_resolves_a_conflict() {
+    resolves_a_conflict(Cli::Opencode);
 }

@@ -1,6 +1,7 @@
 //! Forge, from an idea to a product whose own tests pass. `product.sh` is what the scripted agent builds.
 
 mod documents;
+mod language;
 mod programs;
 mod recovery;
 mod research;
