@@ -68,8 +68,10 @@ fn resolve(key: &str) -> Result<(Vec<&str>, Shape), Message> {
 fn interpret(typed: &str, shape: Shape) -> Value {
     // A glob may begin with a bracket too, as `[ab].env` does.
     let inside = typed.trim().strip_prefix('[').map(str::trim);
-    let is_meant_as_list =
-        inside.is_some_and(|rest| rest.starts_with(['"', '\'', ']']) || rest.contains(','));
+    // Outside braces a comma parts several values, and `A,B` taken as one would match nothing.
+    let has_several =
+        typed.split('}').any(|part| part.split('{').next().is_some_and(|bare| bare.contains(',')));
+    let is_meant_as_list = has_several || inside.is_some_and(|rest| rest.starts_with(['"', '\'', ']']));
     match shape {
         Shape::Text => typed.into(),
         Shape::List if !is_meant_as_list => vec![typed].into(),

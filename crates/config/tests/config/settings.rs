@@ -81,6 +81,7 @@ fn a_typed_value_is_read_as_its_key_needs_and_unsetting_restores_the_default() {
         ("copy", ".env", json!([".env"])),
         ("copy", "[ab].env", json!(["[ab].env"])),
         ("copy", r#"[".env","a"]"#, json!([".env", "a"])),
+        ("copy", "{a,b}/*.{env,pem}", json!(["{a,b}/*.{env,pem}"])),
         ("sandbox", "off", json!("off")),
         ("timeout", "90m", json!("1h 30m")),
         ("env.PORT", "80", json!("80")),
@@ -117,6 +118,7 @@ fn a_bad_key_or_typed_value_is_refused() {
         ("concurrency", "0", "must be above zero"),
         ("submodules", "yes", "`submodules` must be `true` or `false`"),
         ("copy", "[.env,a]", "`copy` must be a list"),
+        ("pass_env", "NPM_TOKEN,GH_TOKEN", "`pass_env` must be a list, such as"),
         ("sandbox", "false", "the choices are `on`, `off`"),
     ] {
         let said = refusal(set_setting(&Settings::default(), key, Some(typed)));
