@@ -53,8 +53,8 @@ fn render(imported: &Imported) -> String {
     if count > 0 {
         all.insert(0, task::table(&response.added) + "\n");
         all.push(say!("import_line.unattended", unattended = response.unattended, count = count));
+        all.extend(response.advice.iter().map(|advice| Mark::Plain.before(with_hint(advice))));
     }
-    all.extend(response.advice.iter().map(|advice| Mark::Plain.before(with_hint(advice))));
     if !imported.ignored_columns.is_empty() {
         all.push(
             Mark::Caution.before(say!("import_line.ignored", columns = listed(&imported.ignored_columns))),
