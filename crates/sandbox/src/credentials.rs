@@ -39,7 +39,7 @@ const CREDENTIALS: &[&str] = &[
     "$HOME/.ssh",
     "$HOME/.terraform.d/credentials.tfrc.json",
     "$HOME/.vault-token",
-    "$XDG_CACHE_HOME/git/credential/socket",
+    "$XDG_CACHE_HOME/git/credential",
     "$XDG_CONFIG_HOME/.wrangler",
     "$XDG_CONFIG_HOME/composer/auth.json",
     "$XDG_CONFIG_HOME/containers/auth.json",
@@ -99,7 +99,8 @@ const SETTINGS: &[&str] = &[
     "$NPM_CONFIG_USERCONFIG",
     "$XDG_CONFIG_HOME/pnpm/rc",
 ];
-const CREDENTIAL_KEYS: &[&str] = &["_auth", "npmauth", "password", "token"];
+/// A setting holds a credential if its name has one of these, or ends in `key`.
+const CREDENTIAL_WORDS: &[&str] = &["_auth", "npmauth", "passphrase", "password", "secret", "token"];
 
 const AGENT_LOGINS: &[&str] = &[
     "$CLAUDE_CONFIG_DIR/.claude.json",
@@ -138,12 +139,66 @@ pub fn agent_logins(env: &Env) -> impl Iterator<Item = PathBuf> {
     locate_all(AGENT_LOGINS, env)
 }
 
-/// A value such as `${NPM_TOKEN}` only names a variable, which is scrubbed or passed like any other.
 fn holds_credential(settings: &[u8]) -> bool {
-    let is_literal = |line: &str| {
-        let after_key = CREDENTIAL_KEYS.iter().find_map(|key| Some(line.split_once(key)?.1));
-        after_key.is_some_and(|rest| rest.contains(['=', ':', '>']) && !rest.contains('$'))
-    };
     let settings = String::from_utf8_lossy(settings).to_lowercase();
-    settings.lines().any(|line| !line.trim_start().starts_with(['#', ';']) && is_literal(line))
+    let mut lines = settings.lines().filter(|line| !line.trim_start().starts_with(['#', ';']));
+    lines.any(|line| sets_credential(line) || has_login_in_url(line))
+}
+
+/// As in `name = value`, `name: value` or `<name>value`.
+fn sets_credential(line: &str) -> bool {
+    line.match_indices(['=', ':', '>']).any(|(at, _)| {
+        let before = line[..at].trim_end_matches([' ', '\t', '"', '\'']);
+        let lead = before.trim_end_matches(|c: char| c.is_alphanumeric() || "_-.".contains(c));
+        let name = &before[lead.len()..];
+        let is_credential = name.ends_with("key") || CREDENTIAL_WORDS.iter().any(|word| name.contains(word));
+        is_credential && !lead.ends_with("</") && is_literal(&line[at + 1..])
+    })
+}
+
+fn has_login_in_url(line: &str) -> bool {
+    let logins = line.split("://").skip(1).filter_map(|url| url.split(['/', ' ']).next()?.split_once('@'));
+    logins.filter_map(|(login, _)| login.split_once(':')).any(|(_, password)| is_literal(password))
+}
+
+/// A value such as `${NPM_TOKEN}` only names a variable, which is scrubbed or passed like any other.
+fn is_literal(value: &str) -> bool {
+    !value.trim_start_matches([' ', '\t', '"', '\'']).starts_with('$')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_literal_secret_is_found_in_each_tools_settings() {
+        for settings in [
+            "//localhost/:_authToken=decoy",
+            "registry=https://me:decoy@localhost/",
+            "npmAuthIdent: \"me:decoy\"",
+            "a = { token = \"$A\", password = \"decoy\" }",
+            "<server><password>de$coy</password></server>",
+            "<passphrase>\r\n  decoy\r\n</passphrase>",
+            "\u{feff}signing.password=de$coy",
+            "password.nexus=decoy",
+            "gpr.key=decoy",
+            "gradle.publish.secret = decoy",
+        ] {
+            assert!(holds_credential(settings.as_bytes()), "{settings}");
+        }
+    }
+
+    #[test]
+    fn variables_comments_and_other_settings_are_no_secret() {
+        for settings in [
+            "//localhost/:_authToken=${NPM_TOKEN}",
+            "@scope:registry=https://me:${SECRET}@localhost/@scope",
+            "npmAuthToken: \"${NPM_TOKEN}\"",
+            "<password>${env.PASSWORD}</password>",
+            "# password=decoy",
+            "org.gradle.jvmargs=-Xmx2g -Djavax.net.ssl.keyStore=/etc/store",
+        ] {
+            assert!(!holds_credential(settings.as_bytes()), "{settings}");
+        }
+    }
 }
