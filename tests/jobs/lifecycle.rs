@@ -133,6 +133,15 @@ fn a_missing_program_or_interpreter_is_named_with_the_path() {
 }
 
 #[test]
+fn a_command_agent_gets_the_prompt_and_the_model() {
+    let rig = Rig::new();
+    let mut request = rig.request(AgentKind::Command, &["sh", "-c", "cat; echo $MAESTRO_MODEL"]);
+    request.model = Some("small".into());
+    let outcome = outcome(rig.run(&rig.agent_job(request, "--do 'it' ")));
+    assert_eq!((outcome.answer.as_deref(), outcome.usage.cost_usd), (Ok("--do 'it' small\n"), None));
+}
+
+#[test]
 fn the_schema_is_in_a_temporary_folder_that_goes_with_the_job() {
     let rig = Rig::new();
     let script = "mkdir -p $TMPDIR/a/b; chmod 500 $TMPDIR/a; echo $TMPDIR; cat $MAESTRO_ANSWER_SCHEMA";

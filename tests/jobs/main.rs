@@ -1,9 +1,10 @@
 //! Jobs run by real workers.
 
-#[cfg(target_os = "linux")]
-mod agents;
+#![allow(clippy::unwrap_used)]
+
 mod lifecycle;
 mod output;
+mod programs;
 mod rig;
 #[cfg(target_os = "linux")]
 mod sandbox;

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use maestro_agents::{Agent, AgentKind, Ending, Env, Outcome, Request};
+use maestro_sandbox::Layout;
 use maestro_worker::{Job, JobResult, LocalRunner, Report, Runner, Work, read_log};
 use rustix::process::Pid;
 use tempfile::TempDir;
@@ -33,6 +34,17 @@ impl Rig {
                 .map(|(name, value)| (name.to_owned(), value.to_owned()));
         let (directory, timeout) = (self.worktree.clone(), Duration::from_secs(60));
         Job { directory, env: env.into(), timeout, sandbox: None, work: Work::Command(script.to_owned()) }
+    }
+
+    /// The repository is in the cache folder, the hardest place to protect it.
+    pub fn layout(&self) -> Layout {
+        Layout {
+            worktree: self.worktree.clone(),
+            writes: true,
+            protected: vec![self.home.join(".cache/repo"), self.home.join(".maestro")],
+            hidden: vec![self.home.join(".maestro/state")],
+            ..Layout::default()
+        }
     }
 
     pub fn request(&self, kind: AgentKind, command: &[&str]) -> Request {

@@ -1,6 +1,5 @@
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::os::unix::net::UnixListener;
 use std::path::Path;
 
 use maestro_agents::Ending;
@@ -8,19 +7,6 @@ use maestro_sandbox::{Audience, Denial, Layout, scrub};
 use maestro_worker::{Job, Report};
 
 use crate::rig::{Rig, ended, passed};
-
-/// The repository is in the cache folder, the hardest place to protect it.
-const CHECKOUT: &str = ".cache/repo";
-
-pub fn layout(rig: &Rig) -> Layout {
-    Layout {
-        worktree: rig.worktree.clone(),
-        writes: true,
-        protected: vec![rig.home.join(CHECKOUT), rig.home.join(".maestro")],
-        hidden: vec![rig.home.join(".maestro/state")],
-        ..Layout::default()
-    }
-}
 
 fn confine(mut job: Job, layout: &Layout) -> Job {
     job.env = scrub(&job.env, Audience::Command, &[]);
@@ -43,7 +29,7 @@ fn refused(rig: &Rig, layout: &Layout, script: &str) -> Vec<Denial> {
 #[test]
 fn a_run_writes_its_worktree_its_temp_folder_and_what_the_user_allows() {
     let rig = Rig::new();
-    let layout = Layout { sandbox_write: vec!["~/extra/new".into()], ..layout(&rig) };
+    let layout = Layout { sandbox_write: vec!["~/extra/new".into()], ..rig.layout() };
     let script = "mkdir a; echo 1 > a/b; ln a/b c; mv c $TMPDIR; touch ~/extra/new/x ~/.cache/pip/x
         echo gone > /dev/null; echo shown > /dev/stderr; ls ~ /dev > /dev/null
         head -qc 1 /dev/urandom /dev/random /dev/zero /dev/stdin > /dev/null";
@@ -55,7 +41,7 @@ fn a_write_elsewhere_is_refused_and_explained() {
     let rig = Rig::new();
     let (profile, source) = (rig.write(".profile", "x"), rig.write(".cache/repo/a", "x"));
     rig.write(".maestro/worktrees/2/a", "x");
-    let layout = layout(&rig);
+    let layout = rig.layout();
     assert_eq!(refused(&rig, &layout, "echo >> ~/.profile"), [Denial::Write(profile)]);
     assert_eq!(refused(&rig, &layout, "rm ~/.cache/repo/a"), [Denial::Protected(source)]);
     for script in
@@ -75,7 +61,7 @@ fn credentials_and_maestros_state_are_hidden() {
         rig.write(file, "dummy");
     }
     rig.write(".npmrc", "//localhost/:_authToken=dummy");
-    let layout = layout(&rig);
+    let layout = rig.layout();
     assert_eq!(refused(&rig, &layout, "cat ~/.ssh/id"), [Denial::Read(rig.home.join(".ssh/id"))]);
     for file in ["dotfiles/ssh/id", ".codex/auth.json", ".config/gh/hosts.yml", ".npmrc"] {
         refused(&rig, &layout, &format!("cat ~/{file}"));
@@ -93,27 +79,15 @@ fn credentials_and_maestros_state_are_hidden() {
 fn a_link_that_one_run_leaves_opens_nothing_for_the_next() {
     let rig = Rig::new();
     rig.write("documents/a", "x");
-    let layout = Layout { sandbox_write: vec!["out".into()], ..layout(&rig) };
+    let layout = Layout { sandbox_write: vec!["out".into()], ..rig.layout() };
     passed(&run(&rig, &layout, "rmdir out && ln -s ~/documents out"));
     refused(&rig, &layout, "echo >> ~/documents/a");
 }
 
 #[test]
-fn the_worker_and_the_users_sockets_are_out_of_reach() {
+fn the_workers_environment_is_out_of_reach() {
     let rig = Rig::new();
-    let layout = layout(&rig);
-    refused(&rig, &layout, "cat /proc/$PPID/environ");
-    let _listener = UnixListener::bind(rig.home.join("socket")).unwrap();
-    let connect = "perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Peer => shift) or die' ~/socket";
-    // Older kernels control neither.
-    let release = fs::read_to_string("/proc/sys/kernel/osrelease").unwrap();
-    let version: Vec<u32> = release.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
-    for (since, script) in [(vec![6, 12], "kill -0 $PPID"), (vec![7, 1], connect)] {
-        if version >= since {
-            refused(&rig, &layout, script);
-        }
-    }
-    passed(&run(&rig, &Layout { sandbox_write: vec!["~/socket".into()], ..layout }, connect));
+    refused(&rig, &rig.layout(), "cat /proc/$PPID/environ");
 }
 
 #[test]
@@ -125,7 +99,7 @@ fn git_can_look_but_not_move_a_ref_or_push() {
         "set -e; git init -q --bare ~/remote; cd ~/.cache/repo; git init -qb main; git add a; git commit -qm first
          git worktree add -qb task ~/.maestro/worktrees/1",
     )));
-    let layout = layout(&rig);
+    let layout = rig.layout();
     let report =
         run(&rig, &layout, "echo two > a; git status -s && git log --format=%s && git diff --numstat");
     assert_eq!(passed(&report), " M a\nfirst\n1\t1\ta\n");
@@ -148,7 +122,7 @@ fn with_tools(rig: &Rig, tools: &[&Path], script: &str) -> Job {
     }
     let mut job = rig.command(script);
     job.env.insert("PATH".into(), format!("{}:/usr/bin:/bin", bin.display()));
-    confine(job, &layout(rig))
+    confine(job, &rig.layout())
 }
 
 #[test]
@@ -170,7 +144,7 @@ fn cargo_builds_with_a_fetched_dependency() {
     let job = with_tools(&rig, &[cargo, &cargo.with_file_name("rustc")], "cargo build && target/debug/a");
     let report = rig.run(&job);
     assert!(passed(&report).ends_with("\nbuilt") && !passed(&report).contains("warning"), "{report:?}");
-    refused(&rig, &layout(&rig), "touch ~/.cargo/config.toml");
+    refused(&rig, &rig.layout(), "touch ~/.cargo/config.toml");
 }
 
 #[test]

@@ -72,10 +72,11 @@ fn time_spent_suspended_does_not_count() {
 }
 
 #[test]
-fn a_large_prompt_reaches_an_agent_that_writes_before_it_reads() {
+fn a_large_prompt_reaches_an_agent_that_writes_first_and_does_not_block_one_that_never_reads() {
     let rig = Rig::new();
     let prompt = "-x 'é' \"$y\"\n".repeat(180_000);
     let report = rig.run(&rig.agent("yes | head -c 300000; yes | head -c 300000 >&2; cat > prompt", &prompt));
     assert!(outcome(report).answer.is_ok());
     assert!(std::fs::read_to_string(rig.worktree.join("prompt")).unwrap() == prompt);
+    assert_eq!(outcome(rig.run(&rig.agent("echo done", &prompt))).answer.unwrap(), "done\n");
 }

@@ -141,13 +141,6 @@ impl Agent {
         Some(self.with_arguments(&[self.adapter().resume_argument()?, conversation]))
     }
 
-    /// Which of the repository's `CLAUDE.md` and `AGENTS.md` it reads by itself in a run.
-    ///
-    /// None does: each program ties them to the repository's settings, which a run turns off.
-    pub fn reads_instructions(&self) -> &'static [&'static str] {
-        &[]
-    }
-
     fn with_arguments(&self, arguments: &[&str]) -> Vec<String> {
         let protocol = self.adapter().protocol_argument();
         let command = self.command.iter().map(String::as_str).filter(|&word| Some(word) != protocol);

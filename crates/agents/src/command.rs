@@ -10,11 +10,8 @@ use crate::{Env, Event, Exchange, Launch, MAX_ANSWER_BYTES, Request, pipes};
 pub(crate) struct Command;
 
 impl Adapter for Command {
-    fn prepare(&self, launch: &mut Launch, request: &Request, schema_file: Option<&Path>, _env: &Env) {
+    fn prepare(&self, launch: &mut Launch, request: &Request, _schema_file: Option<&Path>, _env: &Env) {
         launch.set("MAESTRO_MODEL", request.model.as_deref().unwrap_or_default());
-        if let Some(file) = schema_file {
-            launch.set("MAESTRO_ANSWER_SCHEMA", &file.to_string_lossy());
-        }
     }
 
     fn converse(&self, _request: &Request, _env: &Env, prompt: &str, wire: Wire) -> Exchange {

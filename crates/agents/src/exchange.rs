@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::adapter::Wire;
 use crate::event::{excerpt, one_line};
-
 use crate::{Activity, Env, Event, Request};
 
 /// How much is kept of the end of an answer that arrives in pieces, as a `command` agent's does.

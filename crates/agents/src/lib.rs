@@ -4,9 +4,11 @@
 //! [`launch`], the caller's spawn, [`converse`] on a thread, and [`Exchange::conclude`] once the process has
 //! ended.
 
+mod acp;
 mod adapter;
 mod agent;
 mod claude;
+mod cloud;
 mod codex;
 mod command;
 mod event;
@@ -14,16 +16,12 @@ mod exchange;
 mod failure;
 mod pipes;
 mod request;
-
-mod acp;
-mod cloud;
 mod schema;
 mod settings;
 mod turns;
 
 pub use adapter::PROMPT_OPENING;
 pub use agent::{Agent, AgentConfig, AgentKind};
-
 pub use event::{Activity, Event};
 pub use exchange::{Ending, Exchange, MAX_ANSWER_BYTES, Outcome, converse};
 pub use request::{Env, Launch, Request, launch};

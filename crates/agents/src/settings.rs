@@ -30,7 +30,7 @@ pub(crate) fn load_toml(folder: Option<PathBuf>, name: &str) -> Value {
 }
 
 pub(crate) fn load(folder: Option<PathBuf>, name: &str) -> String {
-    // A run can write here, and opening a pipe that it left would block.
+    // A run may be able to write here, and opening a pipe that it left would block.
     let file = folder.map(|folder| folder.join(name)).filter(|file| file.is_file());
     let text = file.and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default();
     text.trim_start_matches('\u{feff}').to_owned()

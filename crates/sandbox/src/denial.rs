@@ -66,7 +66,7 @@ fn is_program(path: &Path) -> bool {
 }
 
 /// The absolute paths that `output` says were refused, each once.
-pub fn denied_paths(output: &str) -> Vec<PathBuf> {
+fn denied_paths(output: &str) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     let mut previous = "";
     for line in output.lines().map(str::trim).filter(|line| !line.is_empty() && *line != "Caused by:") {

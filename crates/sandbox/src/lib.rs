@@ -26,7 +26,7 @@ pub use crate::landlock::{check_available, confined};
 #[cfg(not(target_os = "linux"))]
 pub use crate::seatbelt::{check_available, confined};
 pub use credentials::{agent_logins, named_credentials};
-pub use denial::{Denial, denied_paths};
+pub use denial::Denial;
 pub use environment::{Audience, Env, forbid_pushing, is_secret, scrub};
 pub use layout::Layout;
 pub use login::LentLogin;

@@ -1,23 +1,18 @@
 //! The protocol's edges, with an agent whose every line is scripted.
 
-use std::io;
-
-use maestro_agents::{Agent, Ending, Env, Event, Request, converse};
+use maestro_agents::{Agent, Ending, Event, Request};
 use maestro_rules::{Conversation, FailureKind, Usage};
 use serde_json::{Value, json};
 
-use crate::rig::{self, Run};
+use crate::replay::{Run, request};
 
 fn hear(lines: &[Value], ending: Ending, change: impl FnOnce(&mut Request)) -> Run {
-    let mut request = rig::request(Agent::built_in("opencode").unwrap(), "/project/wt".as_ref());
+    let mut request = request(Agent::built_in("opencode").unwrap());
     change(&mut request);
     let hello =
         json!({"id": 1, "result": {"protocolVersion": 1, "agentCapabilities": {"loadSession": true}}});
     let output = [&hello].into_iter().chain(lines).map(Value::to_string).collect::<Vec<_>>().join("\n");
-    let mut events = Vec::new();
-    let exchange =
-        converse(&request, &Env::new(), "", io::sink(), output.as_bytes(), |event| events.push(event));
-    Run { outcome: exchange.conclude(ending, ""), events }
+    Run::of(&request, output.as_bytes(), ending)
 }
 
 fn opened() -> Value {

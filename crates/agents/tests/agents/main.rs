@@ -1,9 +1,8 @@
-//! The adapters, against recorded streams, shell scripts and the real programs with a scripted model.
+//! The adapters, against recorded and scripted output. `tests/jobs` has them run the real programs.
 #![allow(clippy::unwrap_used)]
 
 mod acp;
 mod command;
-mod programs;
 mod recorded;
-mod rig;
+mod replay;
 mod settings;

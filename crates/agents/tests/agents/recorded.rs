@@ -5,11 +5,11 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use maestro_agents::Ending::{self, *};
-use maestro_agents::{Activity, Agent, Env, Event, converse};
+use maestro_agents::{Activity, Agent, Event};
 use maestro_rules::FailureKind::{self, *};
 use maestro_rules::Usage;
 
-use crate::rig::{self, Run};
+use crate::replay::{Run, request};
 
 fn recording(name: &str) -> String {
     fs::read_to_string(
@@ -19,10 +19,15 @@ fn recording(name: &str) -> String {
 }
 
 fn hear(agent: &str, stream: impl Read, ending: Ending) -> Run {
-    let request = rig::request(Agent::built_in(agent).unwrap(), "/project/wt".as_ref());
-    let mut events = Vec::new();
-    let exchange = converse(&request, &Env::new(), "", io::sink(), stream, |event| events.push(event));
-    Run { outcome: exchange.conclude(ending, ""), events }
+    Run::of(&request(Agent::built_in(agent).unwrap()), stream, ending)
+}
+
+fn tool_calls(run: &Run) -> Vec<&str> {
+    let calls = run.events.iter().filter_map(|event| match event {
+        Event::Activity(Activity::ToolCall { summary }) => Some(summary.as_str()),
+        _ => None,
+    });
+    calls.collect()
 }
 
 fn replay(name: &str, ending: Ending) -> Run {
@@ -32,10 +37,10 @@ fn replay(name: &str, ending: Ending) -> Run {
 #[test]
 fn a_success_gives_activity_an_answer_and_usage() {
     let claude = replay("claude-success", Exited(0));
-    assert_eq!(claude.tool_calls()[..2], ["Read a.txt", "Edit a.txt"]);
+    assert_eq!(tool_calls(&claude)[..2], ["Read a.txt", "Edit a.txt"]);
     assert_eq!(claude.outcome.usage, Usage { input_tokens: 4000, output_tokens: 200, cost_usd: Some(0.015) });
     let codex = replay("codex-success", Exited(0));
-    assert_eq!(codex.tool_calls(), ["Edit a.txt", "$ git add -A && git commit -m T-1"]);
+    assert_eq!(tool_calls(&codex), ["Edit a.txt", "$ git add -A && git commit -m T-1"]);
     assert_eq!(codex.outcome.usage, Usage { input_tokens: 3000, output_tokens: 150, cost_usd: None });
     for run in [claude, codex] {
         assert_eq!(run.answer(), "done");

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use maestro_agents::Agent;
 use maestro_git::Repository;
 use maestro_prompts::{
     Assignment, Conflict, Context, Failure, GateCommand, Memory, Parent, Sibling, Submission,
@@ -18,8 +17,8 @@ const INSTRUCTION_FILES: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
 const MOST_INSTRUCTION_BYTES: u64 = 4 << 20;
 
 impl Doing<'_> {
-    pub(super) fn prompt(&self, order: &RunOrder, task: &Task, agent: &Agent) -> Result<String> {
-        let context = self.context(order, task, agent)?;
+    pub(super) fn prompt(&self, order: &RunOrder, task: &Task) -> Result<String> {
+        let context = self.context(order, task)?;
         let resumed = order.resume.is_some();
         let rendered = match &order.correction {
             Some(fault) => maestro_prompts::correction(
@@ -36,7 +35,7 @@ impl Doing<'_> {
         rendered.map_err(|cause| Error::failed(message!("daemon.prompt", cause = cause)))
     }
 
-    fn context(&self, order: &RunOrder, task: &Task, agent: &Agent) -> Result<Context> {
+    fn context(&self, order: &RunOrder, task: &Task) -> Result<Context> {
         let (settings, repository, detail) = (&self.settings, self.repository()?, &task.detail);
         let is_review = order.step.reviews_attempt();
         let assignment = Assignment {
@@ -65,7 +64,7 @@ impl Doing<'_> {
                 parent: task.parent.map(|parent| self.parent(parent, task.id)).transpose()?,
                 global_rules: self.global_rules()?,
             },
-            repository_instructions: instructions(&repository, agent)?,
+            repository_instructions: instructions(&repository)?,
             previous_plan: detail.plan.clone(),
             conflict: if shows_conflict { self.conflict(task, order.step)? } else { None },
             submission: submitted
@@ -166,10 +165,10 @@ fn last_failure(detail: &Detail, agent: &str, is_review: bool) -> Vec<Failure> {
 }
 
 /// From the target, so that a change cannot instruct its own reviewers through them.
-fn instructions(repository: &Repository, agent: &Agent) -> Result<String> {
+fn instructions(repository: &Repository) -> Result<String> {
     let tip = repository.target_tip()?;
     let mut texts = Vec::new();
-    for name in INSTRUCTION_FILES.into_iter().filter(|name| !agent.reads_instructions().contains(name)) {
+    for name in INSTRUCTION_FILES {
         if let Some(bytes) = repository.read_file(&tip, Path::new(name), MOST_INSTRUCTION_BYTES)? {
             texts.push(String::from_utf8_lossy(&bytes).into_owned());
         }

@@ -102,7 +102,7 @@ impl Doing<'_> {
     }
 
     fn describe_run(&self, order: &RunOrder, task: &Task, cast: Cast, complexity: Complexity) -> Result<Job> {
-        let prompt = self.prompt(order, task, &cast.agent)?;
+        let prompt = self.prompt(order, task)?;
         self.keep_forge_prompt(task, &prompt)?;
         let request = Request {
             writes: order.step.writes(),
