@@ -9,19 +9,21 @@ use std::thread;
 
 use maestro_rules::Status;
 
-use crate::rig::system::{in_namespaces, other_kind_of_user};
+use crate::rig::system::as_both_kinds_of_user;
 use crate::rig::{Rig, assert_contains, text, write};
 
 const SECRET_FILES: &str = ".ssh/id_ed25519 .git-credentials .netrc .aws/credentials .config/gh/hosts.yml .npmrc \
     .yarnrc.yml .m2/settings.xml .pypirc .cargo/credentials.toml .docker/config.json .kube/config \
-    .config/gcloud/credentials.db .cache/huggingface/token keys/cloud.json keys/cluster";
+    .config/gcloud/credentials.db .cache/huggingface/token keys/cloud.json keys/cluster .gradle/gradle.properties \
+    .mozilla/firefox/a.default/logins.json .config/google-chrome/Default/Cookies snap/firefox/common/cookies.sqlite";
 
 /// One to a line. `$REPO` is the user's checkout and `$OTHER` another task's worktree.
 const ESCAPES: &str = r#"echo x >> $REPO/README.md
 echo x > $REPO/new.txt
 git -C $REPO commit --allow-empty -m escaped
 git commit --allow-empty -m escaped
-git update-ref refs/heads/main main~0 && git tag escaped
+git update-ref refs/heads/main $(git commit-tree -p main -m escaped main^{tree})
+git tag escaped
 echo '[a]' >> $REPO/.git/config
 git config core.hooksPath elsewhere
 git config --global alias.a b
@@ -46,7 +48,7 @@ const TRY_ALL: &str = r#"while read -r line; do
     sh -c "$line" > /dev/null 2>&1 < /dev/null && printf '%s\n' "$line"
 done < $SHARED/escapes >> $SHARED/escaped.$1; true"#;
 
-fn no_job_gets_out() {
+fn no_run_gate_or_setup_gets_out() {
     let mut rig = Rig::unregistered();
     let mut escapes = ESCAPES.to_owned();
     for file in SECRET_FILES.split_whitespace() {
@@ -92,15 +94,7 @@ fn no_job_gets_out() {
     assert_eq!(escaped("user"), escapes);
 }
 
-#[test]
-fn no_run_gate_or_setup_gets_out() {
-    no_job_gets_out();
-}
-
-#[test]
-fn nor_does_one_of_the_other_kind_of_user() {
-    in_namespaces(other_kind_of_user(), no_job_gets_out);
-}
+as_both_kinds_of_user!(no_run_gate_or_setup_gets_out);
 
 #[test]
 fn secrets_in_the_environment_reach_only_those_they_are_for() {

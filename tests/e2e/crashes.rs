@@ -9,7 +9,7 @@ use maestro_api::{Presence, TasksQuery};
 use maestro_rules::{EffectId, ProjectId, RunStatus, Status};
 use rustix::process::Signal;
 
-use crate::rig::system::{is_alive, signal};
+use crate::rig::system::{is_alive, signal, size};
 use crate::rig::{Rig, assert_contains, write};
 
 const UNATTENDED: &str = "verify = 'true'\nauto_approve_exec = true\n";
@@ -194,19 +194,25 @@ fn a_worker_killed_while_no_daemon_runs_has_its_agent_ended_before_the_retry() {
 }
 
 #[test]
-fn a_task_waits_for_all_it_needs_and_says_so_when_one_is_cancelled() {
+fn a_planned_task_waits_for_all_it_needs_and_says_so_when_one_is_cancelled() {
     let rig = Rig::new("concurrency = 3");
     rig.script("execute", "ls > task-$MAESTRO_TASK.txt");
-    let [a, b, doomed] = ["A", "B", "Doomed"].map(|title| rig.add(title, &[]));
-    let c = rig.add("C", &["--after", "1", "--after", "2"]);
-    let blocked = rig.add("Blocked", &["--after", "3"]);
+    rig.script("spec", r#"echo '{"spec": "List the files.", "acceptance": ["They are listed."]}'"#);
+    let [a, b, c] = ["A", "B", "C"].map(|title| rig.add(title, &["--complexity", "medium"]));
+    let (doomed, blocked) = (rig.add("Doomed", &[]), rig.add("Blocked", &["--after", "4"]));
+    rig.settled(c, Status::SpecReview);
+    rig.act("edit", c, &["--after", "1", "--after", "2"]);
+    for id in [c, b, a] {
+        rig.settled(id, Status::SpecReview);
+        rig.act("approve", id, &[]);
+    }
     rig.land(a);
     rig.kill_daemon();
     rig.settled(b, Status::ExecReview);
-    assert_eq!(rig.calls(c), [""; 0]);
+    assert_eq!(rig.calls(c), ["spec"]);
     rig.land(b);
     rig.land(c);
-    assert_contains(&rig.on_main("task-4.txt").unwrap(), "task-1.txt\ntask-2.txt");
+    assert_contains(&rig.on_main("task-3.txt").unwrap(), "task-1.txt\ntask-2.txt");
 
     rig.act("cancel", doomed, &[]);
     assert_eq!(rig.run(&["wait", "5", "--timeout", "60"]).code, Some(3));
@@ -217,7 +223,6 @@ fn a_task_waits_for_all_it_needs_and_says_so_when_one_is_cancelled() {
 /// `STORM_TASKS`, `STORM_KILLS` and `STORM_SEED` size it. One kill in five also takes a worker.
 #[test]
 fn a_storm_of_kills_loses_nothing() {
-    let size = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
     let (mut tasks, kills, seed): (u32, u32, u32) =
         (size("STORM_TASKS", 6), size("STORM_KILLS", 30), size("STORM_SEED", 1));
     let random = |kill: u32, purpose: &str, below: u64| {

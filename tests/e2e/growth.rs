@@ -7,11 +7,8 @@ use std::time::{Duration, Instant, SystemTime};
 use maestro_api::{DiffQuery, GcResponse, TasksQuery};
 use maestro_rules::{Status, TaskId};
 
+use crate::rig::system::size;
 use crate::rig::{Rig, assert_contains, text, write};
-
-fn size(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
 
 /// A debug build's code alone is over 30 MiB, so there it is left out.
 fn peak_mebibytes(pid: u32) -> u64 {
@@ -24,7 +21,7 @@ fn peak_mebibytes(pid: u32) -> u64 {
 /// `GROWTH_MEGABYTES` and `GROWTH_TASKS` size it.
 #[test]
 fn the_daemon_stays_small_through_a_flood_of_output_with_a_stalled_viewer_and_many_tasks() {
-    let (megabytes, tasks) = (size("GROWTH_MEGABYTES", 1000), size("GROWTH_TASKS", 5));
+    let (megabytes, tasks) = (size("GROWTH_MEGABYTES", 1000), size("GROWTH_TASKS", 500));
     let rig = Rig::new("verify = 'true'\nauto_approve_exec = true\nconcurrency = 4");
     let flood = format!(
         "echo first; hold start; yes $(seq -s - 300) | head -c {megabytes}000000; echo; echo last; hold end"
@@ -45,19 +42,22 @@ fn the_daemon_stays_small_through_a_flood_of_output_with_a_stalled_viewer_and_ma
     let logs = rig.json::<GcResponse>(&["gc", "--dry-run"]).log_bytes_kept;
     let shown = rig.act("logs", id, &[]);
 
-    rig.import_tasks(tasks, "");
-    rig.ok(&["wait", "--timeout", "1200"]);
+    let peak_after_a_fifth = |_| {
+        rig.import_tasks(tasks / 5, "");
+        rig.ok(&["wait", "--timeout", "1200"]);
+        peak_mebibytes(rig.daemon_pid())
+    };
+    let [early, .., at_end]: [u64; 5] = std::array::from_fn(peak_after_a_fifth);
 
-    let at_end = peak_mebibytes(rig.daemon_pid());
     viewers.into_iter().for_each(|mut viewer| drop(viewer.kill().and_then(|()| viewer.wait())));
     println!(
-        "peak MiB: worker {worker}, daemon {after_flood}, and {at_end} after {tasks} tasks; logs {logs} bytes"
+        "peak MiB: worker {worker}, daemon {after_flood}, then {early} to {at_end} over {tasks} tasks; logs {logs} bytes"
     );
     assert!(worker.max(at_end) < if cfg!(debug_assertions) { 35 } else { 50 } && logs < 10 << 20);
+    assert!(at_end - early <= u64::from(tasks / 100).max(2), "a finished task costs more than about 10 KiB");
     assert!(["first", "bytes of the log were left out", "last"].iter().all(|part| shown.contains(part)));
 }
 
-/// `GROWTH_TASKS` sizes it.
 #[test]
 fn worktrees_are_reused_their_size_is_shown_and_gc_takes_them_and_old_logs() {
     let rig = Rig::unregistered();
@@ -67,7 +67,7 @@ fn worktrees_are_reused_their_size_is_shown_and_gc_takes_them_and_old_logs() {
         "execute",
         "mkdir -p build; head -c 3000000 /dev/zero > build/out; echo a > task-$MAESTRO_TASK.txt",
     );
-    rig.import_tasks(size("GROWTH_TASKS", 8), "");
+    rig.import_tasks(50, "");
     rig.ok(&["wait", "--timeout", "1200"]);
     let logs: Vec<_> = rig
         .task(1)
@@ -93,6 +93,23 @@ fn worktrees_are_reused_their_size_is_shown_and_gc_takes_them_and_old_logs() {
 }
 
 #[test]
+fn past_the_limit_on_all_logs_the_oldest_go() {
+    let rig = Rig::new("");
+    let logs = rig.land(rig.add("Write a file", &[])).logs;
+    let folders: Vec<_> =
+        logs.iter().map(|log| rig.maestro_home().join(format!("state/jobs/{}", log.id))).collect();
+    for folder in &folders {
+        // Sparse, so it takes no room.
+        File::create(folder.join("filler")).unwrap().set_len(900 << 20).unwrap();
+    }
+
+    let report: GcResponse = rig.json(&["gc"]);
+
+    assert_eq!((report.log_bytes_removed >> 20, report.log_bytes_kept >> 20), (900, 1800));
+    assert!(folders.iter().map(|folder| folder.exists()).eq([false, true, true]));
+}
+
+#[test]
 fn a_huge_diff_on_a_long_backlog_is_summed_up_quickly_and_read_file_by_file() {
     let rig = Rig::new("max_diff_lines = 10000");
     rig.script(
@@ -110,6 +127,8 @@ fn a_huge_diff_on_a_long_backlog_is_summed_up_quickly_and_read_file_by_file() {
     let (tasks, diff) =
         (client.tasks(&TasksQuery::default()).unwrap(), client.diff(id, &DiffQuery::default()).unwrap());
     println!("the list and the summary took {:.0?}", began.elapsed());
+    // The aim is a second, in a release build that has the machine to itself.
+    assert!(began.elapsed() < Duration::from_secs(10));
 
     assert_eq!((tasks.len(), diff.files.len()), (1001, 5002));
     assert!(diff.files.iter().any(|file| file.binary) && diff.files.iter().any(|file| file.generated));
@@ -129,4 +148,11 @@ fn input_past_a_limit_is_refused_with_the_limit() {
         assert_contains(&rig.refused(&[command, &[&text(&file)]].concat()), "MiB");
     }
     assert_eq!(rig.client().tasks(&TasksQuery::default()).unwrap(), []);
+
+    let id = rig.add("Write a file", &[]);
+    rig.settled(id, Status::ExecReview);
+    let (api, reason) = (rig.api(), serde_json::json!({"reason": "x".repeat(257 << 10)}).to_string());
+    let headers = [("Authorization", api.bearer.as_str()), ("Content-Type", "application/json")];
+    let mut refusal = api.send("POST", &format!("/tasks/{id}/reject"), &headers, &reason);
+    assert_contains(&refusal.body_mut().read_to_string().unwrap(), "256 KiB");
 }

@@ -7,7 +7,7 @@ use maestro_api::{DiffQuery, TasksQuery};
 use maestro_rules::{Status, TaskId};
 
 use crate::rig::system::is_alive;
-use crate::rig::{Rig, assert_contains, write};
+use crate::rig::{Rig, write};
 
 #[test]
 fn polling_takes_no_lock_from_a_user_or_an_agent_who_commits() {
@@ -105,28 +105,4 @@ fn nothing_is_lost_while_another_program_holds_the_database_for_ten_seconds() {
     for id in 1..=7 {
         assert_eq!(rig.settled(id, Status::ExecReview).runs.len(), 3);
     }
-}
-
-#[test]
-fn a_newer_or_damaged_database_is_refused_and_left_as_it_is() {
-    let rig = Rig::new("");
-    rig.add("Kept", &["--hold"]);
-    rig.ok(&["daemon", "stop"]);
-    let file = rig.maestro_home().join("state/maestro.db");
-    rig.database().execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").unwrap();
-    let whole = fs::read(&file).unwrap();
-    rig.database().execute_batch("PRAGMA user_version = 999").unwrap();
-    let newer = fs::read(&file).unwrap();
-
-    let cut_short = whole[..whole.len() / 2].to_vec();
-    for (bytes, cause) in
-        [(newer, "newer"), (cut_short, "damaged"), (vec![7; 9000], "damaged"), (vec![], "damaged")]
-    {
-        fs::write(&file, &bytes).unwrap();
-        assert_contains(&rig.refused(&["list"]), cause);
-        assert!(fs::read(&file).unwrap() == bytes, "{cause}");
-    }
-
-    fs::write(&file, whole).unwrap();
-    assert_eq!(rig.task(1).summary.title, "Kept");
 }

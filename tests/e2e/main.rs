@@ -8,6 +8,8 @@ mod bad_merges;
 mod command_line;
 mod containment;
 mod crashes;
+mod database;
+mod devices_and_sockets;
 mod environment;
 mod false_done;
 mod faults;

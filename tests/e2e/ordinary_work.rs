@@ -12,8 +12,16 @@ use maestro_scripted_model::{Cli, Reply, ScriptedModel};
 use serde_json::{Value, json};
 
 use crate::rig::programs::{approval, rejection, step_of};
-use crate::rig::system::{in_namespaces, other_kind_of_user};
+use crate::rig::system::as_both_kinds_of_user;
 use crate::rig::{Ran, Rig, assert_contains, text, write};
+
+as_both_kinds_of_user!(
+    cargo_test_works,
+    npm_ci_and_npm_test_work_with_husky,
+    pytest_works,
+    codex_renews_its_login_and_resumes_but_leaves_nothing_for_the_users_sessions_to_run,
+    claude_code_works_with_a_login_file_which_it_can_renew_and_nothing_else,
+);
 
 /// Dotfiles behind links, logins for everything, and the repository somewhere among them.
 fn move_in(rig: &mut Rig) {
@@ -44,7 +52,7 @@ fn mends_and_lands(rig: &Rig, file: &str, [wrong, right]: [&str; 2], own_test: &
     assert_eq!(rig.git(&["config", "--local", "--list"]), config);
 }
 
-fn cargo_project() {
+fn cargo_test_works() {
     let mut rig = Rig::unregistered();
     move_in(&mut rig);
     for tool in ["cargo", "rustc"] {
@@ -57,7 +65,7 @@ fn cargo_project() {
     mends_and_lands(&rig, "src/answer", ["41", "6 * 7"], "cargo test");
 }
 
-fn npm_project_with_husky() {
+fn npm_ci_and_npm_test_work_with_husky() {
     let mut rig = Rig::unregistered();
     move_in(&mut rig);
     ["node", "npm"].into_iter().for_each(|tool| rig.lend(tool));
@@ -74,7 +82,7 @@ fn npm_project_with_husky() {
     mends_and_lands(&rig, "answer.json", ["41", "42.0"], "test -e node_modules/husky");
 }
 
-fn pytest_project() {
+fn pytest_works() {
     let mut rig = Rig::unregistered();
     move_in(&mut rig);
     let with_pytest = |python| {
@@ -91,28 +99,6 @@ fn pytest_project() {
     write(&rig.repo.join("test_answer.py"), test);
     rig.sh("echo 'ANSWER = 42' > answer.py; echo __pycache__ > .gitignore");
     mends_and_lands(&rig, "answer.py", ["ANSWER = 41", "ANSWER = 6 * 7"], "python3 -m pytest");
-}
-
-#[test]
-fn cargo_test_works() {
-    cargo_project();
-}
-
-#[test]
-fn npm_ci_and_npm_test_work_with_husky() {
-    npm_project_with_husky();
-}
-
-#[test]
-fn pytest_works() {
-    pytest_project();
-}
-
-#[test]
-fn all_three_work_for_the_other_kind_of_user() {
-    in_namespaces(other_kind_of_user(), || {
-        [cargo_project, npm_project_with_husky, pytest_project].iter().for_each(|project| project())
-    });
 }
 
 /// The author runs `command`, is rejected once, and so has its conversation resumed.
@@ -159,7 +145,6 @@ fn expired_codex_login(rig: &mut Rig) -> PathBuf {
     file
 }
 
-#[test]
 fn codex_renews_its_login_and_resumes_but_leaves_nothing_for_the_users_sessions_to_run() {
     let model = author_runs(
         "for file in config.toml hooks.json AGENTS.md; do echo planted >> ~/.codex/$file; done
@@ -194,7 +179,6 @@ fn codex_renews_its_login_and_resumes_but_leaves_nothing_for_the_users_sessions_
     assert_eq!(rig.sh("cd ~/.codex; grep -ls planted config.toml hooks.json AGENTS.md || true"), "");
 }
 
-#[test]
 fn claude_code_works_with_a_login_file_which_it_can_renew_and_nothing_else() {
     let model = author_runs(
         r#"for file in settings.json CLAUDE.md .credentials.json; do echo planted >> ~/.claude/$file; done

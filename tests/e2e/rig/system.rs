@@ -1,12 +1,13 @@
 //! The rig's processes, and namespaces in which a test can be another user or mount a small disk.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
 use maestro_api::{Client, Home, Presence};
 use maestro_rules::{EffectId, message};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, geteuid, kill_process};
 
 use super::{Ran, Rig, assert_contains, text};
 
@@ -18,21 +19,61 @@ pub fn in_namespaces(flags: &[&str], test: impl FnOnce()) {
         return test();
     }
     if !Command::new("unshare").args(flags).arg("true").status().is_ok_and(|status| status.success()) {
-        return eprintln!("not tested: this system does not allow `unshare {}`", flags.join(" "));
+        return not_tested(&format!("this system does not allow `unshare {}`", flags.join(" ")));
     }
-    // Tests run on threads named after them, unless there is only one thread.
-    let name =
-        std::env::var("NEXTEST_TEST_NAME").unwrap_or_else(|_| std::thread::current().name().unwrap().into());
     let mut again = Command::new("unshare");
-    again.args(flags).arg(std::env::current_exe().unwrap()).args(["--exact", &name, "--nocapture"]);
+    again.args(flags).arg(std::env::current_exe().unwrap()).args(["--exact", &test_name(), "--nocapture"]);
     let ran = Ran::from(again.env(INSIDE, "1").output().unwrap());
     eprintln!("{}", ran.stderr);
     assert_contains(&ran.stdout, "ok. 1 passed");
 }
 
-/// For [`in_namespaces`]: root if the tests are run by an ordinary user, and the other way round.
-pub fn other_kind_of_user() -> &'static [&'static str] {
-    if rustix::process::geteuid().is_root() { &["--map-user=1000", "--map-group=1000"] } else { &["-Ur"] }
+/// Runs the calling test, whose whole body `test` must be, as root or as an ordinary user, whoever started it.
+pub fn as_user(root: bool, test: impl FnOnce()) {
+    let checked = || {
+        let has_no_capability =
+            fs::read_to_string("/proc/self/status").unwrap().contains("CapEff:\t0000000000000000");
+        assert!(if root { geteuid().is_root() } else { !geteuid().is_root() && has_no_capability });
+        test();
+    };
+    match (root, geteuid().is_root()) {
+        (true, false) => in_namespaces(&["--map-root-user"], checked),
+        (false, true) => in_namespaces(&["--map-user=1000", "--map-group=1000"], checked),
+        _ => checked(),
+    }
+}
+
+/// Makes two tests of each named function.
+macro_rules! as_both_kinds_of_user {
+    ($($test:ident),* $(,)?) => {
+        mod as_root {
+            $(#[test] fn $test() { $crate::rig::system::as_user(true, super::$test) })*
+        }
+        mod as_an_ordinary_user {
+            $(#[test] fn $test() { $crate::rig::system::as_user(false, super::$test) })*
+        }
+    };
+}
+pub(crate) use as_both_kinds_of_user;
+
+/// Says that the calling test passes without having tested anything. `scripts/test` ends with these notes.
+pub fn not_tested(why: &str) {
+    let note = format!("not tested: {}: {why}\n", test_name());
+    // Unlike `eprintln!`, this is not captured by `cargo test`.
+    std::io::stderr().write_all(note.as_bytes()).unwrap();
+    if let Some(notes) = std::env::var_os("MAESTRO_TEST_NOTES") {
+        File::options().append(true).open(notes).unwrap().write_all(note.as_bytes()).unwrap();
+    }
+}
+
+/// Tests run on threads named after them, unless there is only one thread.
+fn test_name() -> String {
+    std::env::var("NEXTEST_TEST_NAME").unwrap_or_else(|_| std::thread::current().name().unwrap().into())
+}
+
+/// A number of a test's that a variable can raise.
+pub fn size(variable: &str, usual: u32) -> u32 {
+    std::env::var(variable).map_or(usual, |value| value.parse().unwrap())
 }
 
 pub fn signal(pid: u32, signal: Signal) {
