@@ -35,7 +35,7 @@ fn disks_cannot_be_read_even_if_plugged_in_later_and_the_harmless_devices_can() 
         let rig = Rig::unregistered();
         rig.lend("mount");
         rig.sh(
-            "cd $SHARED; mkdir dev; mount -t tmpfs decoys dev; cd dev; mkdir mapper; ln -s /proc/self/fd fd
+            "cd $SHARED; mkdir dev; mount -t tmpfs -o mode=755 decoys dev; cd dev; mkdir mapper; ln -s /proc/self/fd fd
             for device in null random urandom zero; do : > $device; mount --bind /dev/$device $device; done
             echo decoy | tee sda mapper/root sensor; cd /; mount --no-mtab --move $SHARED/dev /dev",
         );

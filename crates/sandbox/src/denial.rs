@@ -55,7 +55,7 @@ impl Policy {
         } else if protected.is_some() && protected >= writable {
             Some(Denial::Protected(path))
         } else {
-            // A shell names itself, as in `/bin/sh: 1: cannot create …`.
+            // A program names itself, as in `/bin/mkdir: cannot create …`.
             (writable.is_none() && !is_program(&real)).then_some(Denial::Write(path))
         }
     }
@@ -86,7 +86,7 @@ fn denied_paths(output: &str) -> Vec<PathBuf> {
 }
 
 fn last_path(line: &str) -> Option<&str> {
-    let (mut rest, mut found) = (line, None);
+    let (mut rest, mut found) = (without_script_name(line), None);
     while let Some(start) = rest.find('/') {
         let (before, from) = rest.split_at(start);
         let opener = before.chars().next_back();
@@ -103,6 +103,14 @@ fn last_path(line: &str) -> Option<&str> {
     found
 }
 
+/// A shell begins with its script and a line number, as in `/a/b.sh: 3: …` or `/a/b.sh: line 3: …`.
+fn without_script_name(line: &str) -> &str {
+    let mut parts = line.splitn(3, ": ").skip(1);
+    let is_numbered =
+        parts.next().is_some_and(|part| part.trim_start_matches("line ").parse::<u32>().is_ok());
+    parts.next().filter(|_| is_numbered).unwrap_or(line)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -111,6 +119,7 @@ mod tests {
     fn finds_the_path_in_each_tools_words() {
         for (output, path) in [
             ("/bin/sh: 1: cannot create /opt/a: Permission denied", "/opt/a"),
+            ("/opt/b.sh: line 3: /opt/a: Permission denied", "/opt/a"),
             ("touch: cannot touch '/opt/a b': Permission denied", "/opt/a b"),
             ("mkdir: cannot create directory ‘/opt/é’: Permission denied", "/opt/é"),
             ("Error: EACCES: permission denied, mkdir '/opt/a'", "/opt/a"),
@@ -125,7 +134,8 @@ mod tests {
     #[test]
     fn ignores_other_lines() {
         let output =
-            "wrote /opt/a\ngit@host: Permission denied (publickey).\nhttp://h/x, src/a: permission denied";
+            "wrote /opt/a\ngit@host: Permission denied (publickey).\nhttp://h/x, src/a: permission denied
+            /opt/a.sh: 1: cannot create out: Permission denied\n/opt/a.sh: line 2: out: Permission denied";
         assert_eq!(denied_paths(output), Vec::<PathBuf>::new());
     }
 }
