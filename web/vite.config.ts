@@ -13,6 +13,8 @@ export default defineConfig({
     reportCompressedSize: false,
     // One script, so that an open page never loads code from whatever holds the port later.
     chunkSizeWarningLimit: 1000,
-    rolldownOptions: { output: { entryFileNames: "board.js", assetFileNames: "[name][extname]" } },
+    rolldownOptions: {
+      output: { codeSplitting: false, entryFileNames: "board.js", assetFileNames: "[name][extname]" },
+    },
   },
 });

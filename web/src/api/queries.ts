@@ -1,5 +1,7 @@
 import { QueryClient, useMutation, useQuery } from "@tanstack/react-query";
 
+import { chooseLanguage } from "../text/language";
+import { duration } from "../text/units";
 import { answer, api, at, serverEvents } from "./client";
 import type { Schemas } from "./types";
 
@@ -43,9 +45,33 @@ export function useAction<T, Given = void>(
   return useMutation({ mutationFn: act, ...handlers, onSettled: refreshLive });
 }
 
+/** Nothing that has words is drawn before it has succeeded. */
+export const useLanguage = () =>
+  useQuery({
+    queryKey: ["catalogue"],
+    queryFn: async () => {
+      const catalogue = await answer(api.GET("/board/catalogue"));
+      chooseLanguage(catalogue);
+      // A page is slow to format its first number, so it does that while the tasks are on their way.
+      duration(0);
+      return catalogue;
+    },
+    staleTime: Infinity,
+  });
+
 export const useProjects = () => useLive(["projects"], () => answer(api.GET("/projects")));
 
 export const useTask = (id: number) => useLive(["task", id], () => answer(api.GET("/tasks/{id}", at(id))));
+
+/** The files that differ between two commits of a task. It waits for `to`. */
+export const useDiff = ({ task, from, to }: { task: number; from?: string; to?: string }) =>
+  useQuery({
+    queryKey: ["diff", task, from, to],
+    queryFn: () =>
+      answer(api.GET("/tasks/{id}/diff", { params: { path: { id: task }, query: { from, to } } })),
+    enabled: to !== undefined,
+    staleTime: Infinity,
+  });
 
 const RECENT_EVENTS = 500;
 

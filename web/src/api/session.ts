@@ -27,13 +27,17 @@ async function prove(): Promise<string> {
   return `${expires}.${Array.from(signature, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 }
 
-let proof: string | undefined;
+/** Requests that start together share one. */
+let proof: Promise<string> | undefined;
 
 /** A refused proof is made once more, as each start of the daemon brings a new challenge. */
 export async function signedFetch(request: Request): Promise<Response> {
   for (const isStale of [false, true]) {
-    if (isStale || proof === undefined) proof = await prove();
-    request.headers.set("authorization", `Bearer ${proof}`);
+    if (isStale || proof === undefined) {
+      proof = prove();
+      proof.catch(() => (proof = undefined));
+    }
+    request.headers.set("authorization", `Bearer ${await proof}`);
     const response = await fetch(request.clone());
     if (response.status !== 401) return response;
   }

@@ -1,8 +1,10 @@
 import { answer, api, at } from "../api/client";
 import { useAction } from "../api/queries";
 import type { Schemas } from "../api/types";
+import { TaskLink } from "../task/Standing";
 import { inert } from "../text/inert";
 import { t } from "../text/language";
+import { Fold } from "../ui/Fold";
 import { Markdown } from "../ui/Markdown";
 import { Explained, Failure } from "../ui/Notice";
 import { Section } from "../ui/Section";
@@ -12,13 +14,6 @@ import { announce, report } from "../ui/Toast";
 export function Analysis({ project }: { project: number }) {
   const analyse = useAction(() =>
     answer(api.POST("/projects/{id}/forge/analysis", { ...at(project), body: {} })),
-  );
-  const add = useAction(
-    (task: Schemas["NewTask"]) => answer(api.POST("/tasks", { body: { project, task } })),
-    {
-      onSuccess: ({ id }) => announce(t.form.added(id)),
-      onError: report,
-    },
   );
   return (
     <Section
@@ -30,17 +25,34 @@ export function Analysis({ project }: { project: number }) {
         <Explained key={index} message={remark} />
       ))}
       <ul className="list">
-        {analyse.data?.proposals.map(({ task }, index) => (
-          <li key={index}>
-            <details className="grow">
-              <summary>{inert(task.title)}</summary>
-              <Markdown>{task.body ?? ""}</Markdown>
-            </details>
-            <button onClick={() => add.mutate(task)}>{t.form.add}</button>
-          </li>
+        {analyse.data?.proposals.map(({ task }) => (
+          <Proposal key={task.title} project={project} task={task} />
         ))}
       </ul>
       <Failure error={analyse.error} />
     </Section>
+  );
+}
+
+function Proposal({ project, task }: { project: number; task: Schemas["NewTask"] }) {
+  const add = useAction(() => answer(api.POST("/tasks", { body: { project, task } })), {
+    onSuccess: ({ id }) => announce(t.form.added(id)),
+    onError: report,
+  });
+  if (add.data)
+    return (
+      <li>
+        <TaskLink id={add.data.id} />
+      </li>
+    );
+  return (
+    <li>
+      <Fold summary={inert(task.title)}>
+        <Markdown>{task.body ?? ""}</Markdown>
+      </Fold>
+      <button disabled={add.isPending} onClick={() => add.mutate()}>
+        {t.form.add}
+      </button>
+    </li>
   );
 }

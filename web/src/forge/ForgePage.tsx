@@ -1,8 +1,6 @@
-import { Check } from "lucide-react";
 import { useState } from "react";
 
 import { answer, api, at } from "../api/client";
-import type { Schemas } from "../api/types";
 import { useBoard } from "../api/watch";
 import { Doing, TaskLink } from "../task/Standing";
 import { inert } from "../text/inert";
@@ -16,18 +14,9 @@ import { Documents } from "./Documents";
 import { Modules, Reviews } from "./Modules";
 import { NewForge } from "./NewForge";
 import { Pause } from "./Pause";
+import { Phases } from "./Phases";
 import { TimelineChart } from "./TimelineChart";
 import { useForge, type Forge } from "./useForge";
-
-const PHASES: Schemas["Phase"][] = [
-  "clarify",
-  "design",
-  "review",
-  "build",
-  "module_review",
-  "system_review",
-  "done",
-];
 
 export function ForgePage() {
   const { data: forge, error } = useForge();
@@ -39,6 +28,8 @@ export function ForgePage() {
         <Progress forge={forge} />
       ) : (
         <div className="page slim stack">
+          <h1>{t.pages.forge}</h1>
+          <Phases />
           <NewForge />
         </div>
       )}
@@ -52,7 +43,7 @@ function Progress({ forge }: { forge: Forge }) {
   const { pause } = forge;
   const isDone = forge.phase === "done";
   const facts = [
-    t.forge.depths[forge.depth][0],
+    t.labelled(t.forge.depth, t.forge.depths[forge.depth][0]),
     forge.scale,
     forge.cost_usd != null && dollars(forge.cost_usd),
   ];
@@ -71,7 +62,7 @@ function Progress({ forge }: { forge: Forge }) {
           <Explained message={forge.waiting_message} />
         </Notice>
       )}
-      <AtWork ids={forge.live_tasks} />
+      <AtWork ids={forge.live_tasks.filter((id) => id !== pause?.task)} />
       <div className={pause ? "with-pause" : ""}>
         {pause && <Pause key={pause.revision} forge={forge} pause={pause} isHeld={isEditing} />}
         <div className="stack">
@@ -96,26 +87,6 @@ function Progress({ forge }: { forge: Forge }) {
         </FormDialog>
       )}
     </div>
-  );
-}
-
-function Phases({ forge: { phase, pause } }: { forge: Forge }) {
-  // At a pause on a document the state already names the next phase, but a person is still at the document's own.
-  const isConfirming = pause?.kind === "features" || pause?.kind === "architecture";
-  const current = PHASES.indexOf(phase) - Number(isConfirming);
-  return (
-    <ol className="phases" aria-label={t.forge.phasesLabel}>
-      {PHASES.map((name, index) => {
-        const isPast = index < current || phase === "done";
-        const tone = isPast ? "good" : index > current ? "quiet" : pause ? "attention" : "busy";
-        return (
-          <li key={name} className={tone} aria-current={index === current ? "step" : undefined}>
-            <span className="mark">{isPast ? <Check /> : index + 1}</span>
-            <span>{t.forge.phases[name]}</span>
-          </li>
-        );
-      })}
-    </ol>
   );
 }
 

@@ -5,6 +5,7 @@ import { findingRemark, Remarks, Verdict } from "../task/Evidence";
 import { TaskLink } from "../task/Standing";
 import { inert } from "../text/inert";
 import { t } from "../text/language";
+import { Fold } from "../ui/Fold";
 import { Graph } from "../ui/Graph";
 import { Explained, Words } from "../ui/Notice";
 import { Section } from "../ui/Section";
@@ -37,8 +38,7 @@ function Review({ review: { step, rounds, last, open, recorded } }: { review: Sc
       <Verdict step={step} review={last} />
       <Findings findings={[...open, ...recorded]} />
       {traces.length > 0 && (
-        <details>
-          <summary>{t.forge.evidence(rounds)}</summary>
+        <Fold summary={t.forge.evidence(rounds)}>
           <dl className="facts">
             {traces.map(([name, evidence], index) => (
               <div key={index}>
@@ -51,7 +51,7 @@ function Review({ review: { step, rounds, last, open, recorded } }: { review: Sc
               </div>
             ))}
           </dl>
-        </details>
+        </Fold>
       )}
     </div>
   );

@@ -24,12 +24,12 @@ export function NewForge({ isAnother }: { isAnother?: boolean }) {
         <Field label={t.forge.idea}>
           <textarea name="idea" rows={3} required placeholder={t.forge.ideaExample} />
         </Field>
-        <div className="columns">
+        <div className="columns roomy">
           <Field label={t.forge.depth}>
             <select name="depth" defaultValue="normal">
               {Object.entries(t.forge.depths).map(([depth, [name, about]]) => (
                 <option key={depth} value={depth}>
-                  {name} ({about})
+                  {t.labelled(name, about)}
                 </option>
               ))}
             </select>

@@ -33,8 +33,12 @@ export function Pause({ forge, pause, isHeld }: Props) {
     const body = { decision, feedback, revision: pause.revision };
     return answer(api.POST("/projects/{id}/forge/continue", { ...at(forge.project), body }));
   });
-  const button = (decision: Schemas["ForgeDecision"], label: string, kind = "") => (
-    <button className={kind} disabled={isHeld || decide.isPending} onClick={() => decide.mutate(decision)}>
+  const button = (decision: Schemas["ForgeDecision"], label: string, kind = "", isRuledOut = false) => (
+    <button
+      className={kind}
+      disabled={isRuledOut || isHeld || decide.isPending}
+      onClick={() => decide.mutate(decision)}
+    >
       {label}
     </button>
   );
@@ -57,7 +61,7 @@ export function Pause({ forge, pause, isHeld }: Props) {
           />
         </Field>
       ))}
-      <Field label={t.forge.feedback}>
+      <Field label={t.forge.feedback} help={pause.kind === "round_cap" ? t.forge.anotherRoundHow : undefined}>
         <textarea
           rows={3}
           placeholder={t.forge.feedbackExample}
@@ -66,10 +70,12 @@ export function Pause({ forge, pause, isHeld }: Props) {
         />
       </Field>
       <Failure error={decide.error} />
-      <div className="row end wrap">
+      <div className="choices">
         {pause.kind === "round_cap" ? (
           <>
-            {button("accept_debt", t.forge.acceptDebt)}
+            {/* Accepting the debt starts no agent that could read feedback. */}
+            {button("accept_debt", t.forge.acceptDebt, "", feedback !== null)}
+            {button("continue", t.forge.anotherRound)}
             {button("redesign", t.forge.redesign, "primary")}
           </>
         ) : pause.kind === "failure" ? (

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useRef } from "react";
+import { useCallback, useRef } from "react";
 
 import type { Summary } from "../api/types";
 import { t } from "../text/language";
@@ -10,14 +10,16 @@ import type { LaneName } from "./grouping";
 interface Props {
   name: LaneName;
   tasks: Summary[];
-  isChosen: boolean;
   fold?: { isOpen: boolean; toggle: () => void };
 }
 
-export function Lane({ name, tasks, isChosen, fold }: Props) {
+export function Lane({ name, tasks, fold }: Props) {
+  const isFolded = fold?.isOpen === false;
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
-    count: tasks.length,
+    count: isFolded ? 0 : tasks.length,
+    // A card keeps its measured height when it moves in the lane.
+    getItemKey: useCallback((index: number) => tasks[index]!.id, [tasks]),
     getScrollElement: () => scroller.current,
     estimateSize: () => 104,
     overscan: 3,
@@ -29,9 +31,8 @@ export function Lane({ name, tasks, isChosen, fold }: Props) {
       <span className="muted">{count(tasks.length)}</span>
     </>
   );
-  const classes = ["lane", name, isChosen && "chosen", fold && !fold.isOpen && "folded"];
   return (
-    <section className={classes.filter(Boolean).join(" ")} aria-label={t.lanes[name]}>
+    <section className={`lane ${name} ${isFolded ? "folded" : ""}`} aria-label={t.lanes[name]}>
       <h2>
         {fold ? (
           <button aria-expanded={fold.isOpen} onClick={fold.toggle}>

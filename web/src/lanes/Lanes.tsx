@@ -8,6 +8,7 @@ import { t } from "../text/language";
 import { count } from "../text/units";
 import { Options } from "../ui/Form";
 import { moveFocus, useKeys } from "../ui/keys";
+import { useIsNarrow } from "../ui/narrow";
 import { Words } from "../ui/Notice";
 import { Segments } from "../ui/Segments";
 import { useStored } from "../ui/stored";
@@ -17,15 +18,11 @@ import { Lane } from "./Lane";
 const FILTERS = ["status", "priority", "complexity"] as const;
 
 function matcher(query: URLSearchParams) {
-  const words = (query.get("q") ?? "").toLowerCase().split(/\s+/);
+  const words = (query.get("q") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const filters = FILTERS.filter((name) => query.get(name)).map((name) => [name, query.get(name)] as const);
-  return (task: Summary) => {
-    const text = `#${task.id} ${task.title}`.toLowerCase();
-    return (
-      words.every((word) => text.includes(word)) &&
-      filters.every(([name, value]) => `${task[name]}` === value)
-    );
-  };
+  return (task: Summary) =>
+    words.every((word) => `#${task.id} ${task.title}`.toLowerCase().includes(word)) &&
+    filters.every(([name, value]) => `${task[name]}` === value);
 }
 
 /** Moves to the nearest lane on that side that has a card, at about the same height. */
@@ -53,6 +50,7 @@ export function Lanes({ onNewTask }: { onNewTask: () => void }) {
   const lanes = useMemo(() => intoLanes([...tasks.values()].filter(matcher(settled))), [tasks, settled]);
   const [showsDone, setShowsDone] = useStored("done", false);
   // At phone width one lane is shown.
+  const isNarrow = useIsNarrow();
   const [chosen, setChosen] = useState<LaneName>();
   const mostPressing = (["needsYou", "working", "landing", "upNext"] as const).find(
     (name) => lanes[name].length,
@@ -118,6 +116,7 @@ export function Lanes({ onNewTask }: { onNewTask: () => void }) {
           </button>
         )}
       </div>
+      {LANES.every((name) => lanes[name].length === 0) && <p className="muted">{t.board.noMatch}</p>}
       <Segments
         className="narrow-only"
         label={t.board.lane}
@@ -132,14 +131,13 @@ export function Lanes({ onNewTask }: { onNewTask: () => void }) {
         onChange={setChosen}
       />
       <div className="lanes">
-        {LANES.map((name) => (
+        {(isNarrow ? [shown] : LANES).map((name) => (
           <Lane
             key={name}
             name={name}
             tasks={lanes[name]}
-            isChosen={name === shown}
             fold={
-              name === "done"
+              name === "done" && !isNarrow
                 ? { isOpen: showsDone || query.size > 0, toggle: () => setShowsDone(!showsDone) }
                 : undefined
             }

@@ -2,7 +2,7 @@ import { answer, api, at } from "../api/client";
 import { useAction } from "../api/queries";
 import { inert } from "../text/inert";
 import { t } from "../text/language";
-import { megabytes } from "../text/units";
+import { size } from "../text/units";
 import { Explained, Failure, Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
 
@@ -17,12 +17,14 @@ export function Health({ project }: { project: number }) {
   );
   return (
     <Section title={t.settings.health} action={button}>
-      {!check.data && <p className="muted">{t.settings.healthAbout}</p>}
-      {check.data?.map(({ level, message }, index) => (
-        <Notice key={index} tone={LEVEL_TONES[level]}>
-          <Explained message={message} />
-        </Notice>
-      ))}
+      <p className="muted">{t.settings.healthAbout}</p>
+      <div className="health">
+        {check.data?.map(({ level, message }, index) => (
+          <Notice key={index} tone={LEVEL_TONES[level]}>
+            <Explained message={message} />
+          </Notice>
+        ))}
+      </div>
       <Failure error={check.error} />
     </Section>
   );
@@ -45,7 +47,7 @@ export function Disk({ project }: { project: number }) {
     <Section title={t.settings.disk} action={button}>
       <p className="muted">
         {data
-          ? (wasDry ? t.settings.canFree : t.settings.freed)(megabytes(data.freed_bytes), megabytes(kept))
+          ? (wasDry ? t.settings.canFree : t.settings.freed)(size(data.freed_bytes), size(kept))
           : t.settings.diskAbout}
       </p>
       {data?.kept.map(

@@ -1,16 +1,17 @@
-import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useState } from "react";
 import type { ViewType } from "react-diff-view";
 
-import { answer, api } from "../api/client";
+import { useDiff } from "../api/queries";
 import type { Attempt, Task } from "../api/types";
 import { Decision } from "../task/Decision";
 import { Evidence, Lines, remarksOf } from "../task/Evidence";
 import { SpecView } from "../task/Spec";
 import { t } from "../text/language";
 import { count, shortCommit } from "../text/units";
+import { Fold } from "../ui/Fold";
 import { useKeys } from "../ui/keys";
 import { Markdown } from "../ui/Markdown";
+import { useIsNarrow } from "../ui/narrow";
 import { Notice, Pending } from "../ui/Notice";
 import { Segments } from "../ui/Segments";
 import { useStored } from "../ui/stored";
@@ -22,9 +23,8 @@ import { FileTree } from "./FileTree";
 const FILES_IN_A_PAGE = 25;
 
 /** The commit that the person looked at before this one: in this browser, or else when they last rejected. */
-function useLastSeen(task: Task, commit: string) {
+function useLastSeen(task: Task, commit: string, isDecidable: boolean) {
   const [seen, setSeen] = useStored<string[]>(`seen.${task.id}`, []);
-  const isDecidable = task.status === "exec_review" && task.head === commit;
   useEffect(() => {
     if (isDecidable && seen.at(-1) !== commit) setSeen([...seen.slice(-1), commit]);
   });
@@ -45,17 +45,15 @@ export function Change({ task, attempt, onShowLatest }: Props) {
   const to = attempt.commit;
   const [from, setFrom] = useState<string>();
   const [view, setView] = useStored<ViewType>("diff", "unified");
+  const isNarrow = useIsNarrow();
   const [page, setPage] = useState(0);
   const [target, setTarget] = useState<Target>();
   const comments = useComments(task.id, to);
-  const lastSeen = useLastSeen(task, to);
+  const isDecidable = task.status === "exec_review" && task.head === to;
+  const lastSeen = useLastSeen(task, to, isDecidable);
   const remarks = useMemo(() => remarksOf(attempt), [attempt]);
-  const { data: diff, error } = useQuery({
-    queryKey: ["diff", task.id, from, to],
-    queryFn: () =>
-      answer(api.GET("/tasks/{id}/diff", { params: { path: { id: task.id }, query: { from, to } } })),
-    staleTime: Infinity,
-  });
+  const range = { task: task.id, from, to };
+  const { data: diff, error } = useDiff(range);
   const files = diff?.files ?? [];
   const first = page * FILES_IN_A_PAGE;
   const shown = files.slice(first, first + FILES_IN_A_PAGE);
@@ -76,7 +74,6 @@ export function Change({ task, attempt, onShowLatest }: Props) {
     setPage(0);
     setTarget(undefined);
   };
-  const isDecidable = task.status === "exec_review" && task.head === to;
   return (
     <>
       <div className="split">
@@ -97,13 +94,12 @@ export function Change({ task, attempt, onShowLatest }: Props) {
             <section className="panel evidence" aria-label={t.review.evidence}>
               <Evidence task={task.id} attempt={attempt} onShow={show} />
               {(task.body.trim() || task.spec) && (
-                <details>
-                  <summary>{t.review.asked}</summary>
+                <Fold summary={t.review.asked}>
                   <div className="stack">
                     <Markdown>{task.body}</Markdown>
                     {task.spec && <SpecView spec={task.spec} />}
                   </div>
-                </details>
+                </Fold>
               )}
             </section>
             <div className="row wrap">
@@ -140,9 +136,9 @@ export function Change({ task, attempt, onShowLatest }: Props) {
             {shown.map((file) => (
               <FileSection
                 key={`${from} ${file.path}`}
-                range={{ task: task.id, from, to }}
+                range={range}
                 file={file}
-                view={view}
+                view={isNarrow ? "unified" : view}
                 remarks={remarks.filter((remark) => remark.file === file.path)}
                 comments={comments}
                 takesComments={isDecidable}

@@ -7,16 +7,20 @@ import { submitOnModifiedEnter } from "../ui/keys";
 interface EditorProps {
   line: number;
   text?: string;
+  /** The focus has left it, with text that must not be lost. */
+  onLeave: (text: string) => void;
   /** With no text if it was given up. */
   onFinish: (text?: string) => void;
 }
 
-export function CommentEditor({ line, text, onFinish }: EditorProps) {
+export function CommentEditor({ line, text, onLeave, onFinish }: EditorProps) {
   const field = useRef<HTMLTextAreaElement>(null);
+  const isFinished = useRef(false);
   useEffect(() => {
     field.current!.form!.scrollIntoView({ block: "nearest" });
   }, []);
   const finish = (text?: string) => {
+    isFinished.current = true;
     field.current!.closest("tr")?.previousElementSibling?.querySelector<HTMLElement>(".line")?.focus();
     onFinish(text);
   };
@@ -28,6 +32,10 @@ export function CommentEditor({ line, text, onFinish }: EditorProps) {
         if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
         event.preventDefault();
         finish();
+      }}
+      onBlur={({ currentTarget, relatedTarget }) => {
+        const typed = field.current!.value.trim();
+        if (typed && !isFinished.current && !currentTarget.contains(relatedTarget)) onLeave(typed);
       }}
       onSubmit={(event) => {
         event.preventDefault();

@@ -59,8 +59,9 @@ export function Patch({ file, hunks, view, remarks, comments, takesComments }: P
     const isEditing = editing.some((other) => isAt(other, place));
     if (here.length === 0 && !comment && !isEditing) continue;
     here.forEach((remark) => unplaced.delete(remark));
+    const save = (text: string) => comments.save({ ...place, code: change.content, text });
     const finish = (text?: string) => {
-      if (text) comments.save({ ...place, code: change.content, text });
+      if (text) save(text);
       setEditing(editing.filter((other) => !isAt(other, place)));
     };
     widgets[getChangeKey(change)] = (
@@ -68,7 +69,9 @@ export function Patch({ file, hunks, view, remarks, comments, takesComments }: P
         {here.map((remark, index) => (
           <RemarkView key={index} remark={remark} />
         ))}
-        {isEditing && <CommentEditor line={place.line} text={comment?.text} onFinish={finish} />}
+        {isEditing && (
+          <CommentEditor line={place.line} text={comment?.text} onLeave={save} onFinish={finish} />
+        )}
         {!isEditing && comment && (
           <CommentView
             text={comment.text}

@@ -19,7 +19,7 @@ import toml from "refractor/toml";
 import tsx from "refractor/tsx";
 import yaml from "refractor/yaml";
 
-for (const grammar of [
+const GRAMMARS = [
   bash,
   cpp,
   csharp,
@@ -38,15 +38,19 @@ for (const grammar of [
   toml,
   tsx,
   yaml,
-]) {
-  refractor.register(grammar);
+];
+
+/** Not as the page starts, which it would slow. */
+function learnLanguages() {
+  if (refractor.registered("rs")) return;
+  for (const grammar of GRAMMARS) refractor.register(grammar);
+  refractor.alias({
+    rust: ["rs"],
+    cpp: ["cc", "h", "hpp"],
+    javascript: ["cjs", "mjs"],
+    markup: ["vue", "svelte"],
+  });
 }
-refractor.alias({
-  rust: ["rs"],
-  cpp: ["cc", "h", "hpp"],
-  javascript: ["cjs", "mjs"],
-  markup: ["vue", "svelte"],
-});
 
 /** Past these, colouring would hold up the page. */
 const MOST_LINES = 3000;
@@ -64,6 +68,7 @@ export function highlight(path: string, hunks: HunkData[]): HunkTokens | null {
     return null;
   const language = path.slice(path.lastIndexOf(".") + 1).toLowerCase();
   const enhancers = [markEdits(hunks, { type: "line" })];
+  learnLanguages();
   if (!refractor.registered(language)) return tokenize(hunks, { enhancers });
   return tokenize(hunks, { highlight: true, refractor: adapter, language, enhancers });
 }

@@ -5,6 +5,7 @@ import { useAction } from "../api/queries";
 import { useBoard } from "../api/watch";
 import { t } from "../text/language";
 import { sentence } from "../text/messages";
+import { moment } from "../text/units";
 import { Explained, Notice, Words } from "../ui/Notice";
 import { report } from "../ui/Toast";
 
@@ -41,13 +42,14 @@ export function Banners({ isConnected }: { isConnected: boolean }) {
           {t.shell.paused}
         </Notice>
       )}
-      {project.paused_agents.map(({ agent, message, needs_person }) => (
+      {project.paused_agents.map(({ agent, message, needs_person, until }) => (
         <Notice
           key={agent}
           tone={needs_person ? "bad" : "attention"}
           action={!project.paused && button(t.shell.tryNow)}
         >
           <Explained message={message} />
+          {!needs_person && <p className="muted">{t.shell.nextTry(moment(until))}</p>}
         </Notice>
       ))}
     </div>

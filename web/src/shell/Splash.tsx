@@ -1,4 +1,6 @@
-import { Words } from "../ui/Notice";
+import { SignedOut } from "../api/session";
+import { t } from "../text/language";
+import { Pending, Words } from "../ui/Notice";
 
 export function Splash({ title, text }: { title: string; text: string }) {
   return (
@@ -10,4 +12,10 @@ export function Splash({ title, text }: { title: string; text: string }) {
       </p>
     </main>
   );
+}
+
+/** Stands in for the whole page. */
+export function Waiting({ error }: { error: unknown }) {
+  if (error instanceof SignedOut) return <Splash title={t.shell.signedOut} text={t.shell.signInHow} />;
+  return <Pending error={error} />;
 }

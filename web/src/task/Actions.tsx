@@ -6,7 +6,7 @@ import { useLocation } from "wouter";
 import { answer, api, at } from "../api/client";
 import { useAction } from "../api/queries";
 import type { Task } from "../api/types";
-import { t } from "../text/language";
+import { language, t } from "../text/language";
 import { Copyable } from "../ui/Copyable";
 import { Dialog, FormDialog } from "../ui/Dialog";
 import { Field, Form } from "../ui/Form";
@@ -30,10 +30,11 @@ const DIALOGS = {
 };
 type Name = keyof typeof DIALOGS | "start" | "pause" | "resume";
 
-const redGates = (task: Task) =>
-  task.attempts
-    .findLast(({ commit }) => commit === task.head)
-    ?.gates.filter(({ outcome }) => outcome === "failed") ?? [];
+/** The red gates of its head, but for the project's own commands, which cannot be waived. */
+const waivable = (task: Task) =>
+  (task.attempts.findLast(({ commit }) => commit === task.head)?.gates ?? [])
+    .filter(({ gate, outcome }) => outcome === "failed" && !/^(setup|verify|checks\..*)$/.test(gate))
+    .map(({ gate }) => gate);
 
 /** What is worth offering. The daemon decides what is allowed, and says why not. */
 function offers(task: Task): { first: Name[]; more: Name[] } {
@@ -50,7 +51,7 @@ function offers(task: Task): { first: Name[]; more: Name[] } {
     more: offered([
       ["edit", isOpen],
       ["pause", isOpen && status !== "paused"],
-      ["waive", isOpen && redGates(task).length],
+      ["waive", isOpen && waivable(task).length],
       ["takeover", isOpen],
       ["export", task.head],
       ["revert", task.landed],
@@ -128,7 +129,7 @@ function Retry({ task, onClose }: DialogProps) {
 
 function Waive({ task, onClose }: DialogProps) {
   // The commit that was on screen when it opened.
-  const [{ commit, gates }] = useState({ commit: task.head, gates: redGates(task).map(({ gate }) => gate) });
+  const [{ commit, gates }] = useState({ commit: task.head, gates: waivable(task) });
   return (
     <FormDialog
       title={t.actions.waive}
@@ -184,14 +185,16 @@ function Takeover({ task, onClose }: DialogProps) {
 
 function Export({ task, onClose }: DialogProps) {
   const { data, error } = useQuery({
-    queryKey: ["export", task.id, task.head],
-    queryFn: () => answer(api.GET("/tasks/{id}/export", at(task.id))),
+    queryKey: ["export", task.id],
+    queryFn: () =>
+      answer(api.GET("/tasks/{id}/export", { params: { path: { id: task.id }, query: { language } } })),
+    gcTime: 0,
   });
   return (
     <Dialog title={t.actions.export} onClose={onClose}>
       {data ? (
         <>
-          <Copyable label={t.facts.branch} text={data.branch} />
+          <Copyable label={t.actions.push} text={`git push REMOTE ${data.branch}`} />
           <Copyable label={t.form.title} text={data.title} />
           <Copyable label={t.form.body} text={data.body} />
         </>

@@ -7,6 +7,7 @@ import { inert } from "../text/inert";
 import { t } from "../text/language";
 import { sentence } from "../text/messages";
 import { count, duration } from "../text/units";
+import { Fold } from "../ui/Fold";
 import { Markdown } from "../ui/Markdown";
 import { Explained, Words, type Tone } from "../ui/Notice";
 
@@ -187,10 +188,9 @@ export function Evidence({ task, attempt, onShow }: Props) {
       ))}
       <Remarks remarks={remarksOf(attempt)} onShow={onShow} />
       {report.trim() && (
-        <details>
-          <summary>{t.evidence.report}</summary>
+        <Fold summary={t.evidence.report}>
           <Markdown>{report}</Markdown>
-        </details>
+        </Fold>
       )}
     </div>
   );

@@ -19,10 +19,11 @@ const TABS = { overview: OverviewTab, changes: ChangesTab, transcript: Transcrip
 export function TaskPage({ id, tab }: { id: number; tab?: string }) {
   const { project } = useBoard();
   const { data: task, error } = useTask(id);
-  const [, go] = useLocation();
+  const [path, go] = useLocation();
   useKeys({ Escape: () => go("/") });
   if (!task) return <Pending error={error} />;
-  if (task.project !== project.id) return <Redirect to={`~/projects/${task.project}/tasks/${id}`} replace />;
+  if (task.project !== project.id)
+    return <Redirect to={`~/projects/${task.project}${path}${location.search}`} replace />;
 
   const names = Object.keys(TABS) as (keyof typeof TABS)[];
   const current = names.find((name) => name === tab) ?? "overview";

@@ -14,7 +14,8 @@ export const en = {
   save: "Save",
   unknown: "unknown",
   clauseBreak: "; ",
-  copy: (what: string) => `Copy: ${what}`,
+  copy: "Copy",
+  labelled: (label: string, value: string) => `${label}: ${value}`,
   andMore: (count: string) => `And ${count} more, shown at their lines`,
 
   status: {
@@ -113,6 +114,7 @@ export const en = {
     pages: "Pages",
     pause: "Pause the project",
     paused: "The project is paused. Nothing new starts, landings included.",
+    nextTry: (time: string) => `Next try: ${time}`,
     tryNow: "Try now",
     costToday: (cost: string) => `${cost} today`,
     reconnecting:
@@ -149,6 +151,7 @@ export const en = {
   board: {
     search: "Search tasks",
     clear: "Clear",
+    noMatch: "No task matches.",
     lane: "Lane",
     empty: "No tasks yet",
     emptyHow: "Add one here, or bring a whole backlog with `maestro import FILE`.",
@@ -219,6 +222,7 @@ export const en = {
     revertWhat: "Adds a task that undoes this one, through the same gates and approval.",
     takeoverWhat:
       "Pauses the task so that you can work in its worktree. When you resume it, the gates run on what you left.",
+    push: "Push the branch to your remote",
     conversation: "Or continue the agent's conversation",
   },
   decision: {
@@ -363,6 +367,8 @@ export const en = {
     confirm: "Confirm",
     revise: "Have it revised",
     redesign: "Back to the design",
+    anotherRound: "One more round",
+    anotherRoundHow: "Feedback, or an edit to a document, buys one more round.",
     acceptDebt: "Accept the debt",
     byHand: "Or run the step by hand",
     modules: "Modules",

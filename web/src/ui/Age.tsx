@@ -13,7 +13,11 @@ export function Age({ since }: { since: number }) {
     return () => clearTimeout(timer);
   });
   return (
-    <time dateTime={new Date(since).toISOString()} title={moment(since)}>
+    <time
+      dateTime={new Date(since).toISOString()}
+      // Only when it can be seen, as the first date that a page formats holds up a frame or two.
+      onPointerEnter={({ currentTarget }) => (currentTarget.title = moment(since))}
+    >
       {duration(age, 0)}
     </time>
   );

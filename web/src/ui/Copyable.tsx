@@ -13,13 +13,13 @@ export function Copyable({ label, text }: { label: string; text: string }) {
         <h3 className="grow">{label}</h3>
         <button
           className="icon"
-          aria-label={t.copy(label)}
+          aria-label={t.labelled(t.copy, label)}
           onClick={() => void navigator.clipboard.writeText(shown).then(() => setIsCopied(true))}
         >
           {isCopied ? <Check /> : <Copy />}
         </button>
       </div>
-      <pre>{shown}</pre>
+      <pre tabIndex={0}>{shown}</pre>
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { useId, useMemo, type ReactNode } from "react";
 
 const NODE = { width: 208, height: 82 };
 
-export interface GraphNode {
+interface GraphNode {
   id: string | number;
   /** What must land first. Ids that are not in the graph are left out. */
   deps: (string | number)[];
