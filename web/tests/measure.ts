@@ -1,92 +1,166 @@
-// Prints a line of JSON for each figure. Every load is in a new browser profile, with nothing cached.
+// Times every view as a project grows, and prints a Markdown table of the medians.
 
 import type { Browser, Page } from "@playwright/test";
 import { join } from "node:path";
 
-import type { Installation } from "./rig/installation";
-import { expect, region, test } from "./rig/test";
+import { scriptForge } from "./rig/forge";
+import { answers, type Installation } from "./rig/installation";
+import { expect, open, test } from "./rig/test";
 
-const TASKS = 10_000;
-const FILES = 5000;
-const LOADS = 5;
+const SIZES = [10, 1000, 10_000];
+const ROUNDS = 5;
 
-/** By the page's own clock: from the start of navigation until the frame after `selector` first matches. */
-async function timeUntil(page: Page, address: string, selector: string): Promise<number> {
-  await page.addInitScript((selector) => {
-    const shown = new Promise((resolve) => {
-      const observer = new MutationObserver(() => {
-        if (!document.querySelector(selector)) return;
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
-      });
-      observer.observe(document, { childList: true, subtree: true });
-    });
-    Object.assign(window, { shown });
-  }, selector);
-  await page.goto(address);
-  return page.evaluate<number>("window.shown");
-}
+/** The tasks that `furnish` adds, after forge's two. */
+const [SMALL, LARGE, PARENT] = [3, 4, 5];
 
-interface Figure {
-  name: string;
-  path: string;
+/** What is on the page once a view has its content. */
+interface Goal {
   selector: string;
-  /** That what was timed is whole, and works. */
-  check: (page: Page) => Promise<void>;
+  text: string;
 }
 
-async function measure(browser: Browser, maestro: Installation, { name, path, selector, check }: Figure) {
-  const times: number[] = [];
-  while (times.length < LOADS) {
-    const page = await browser.newPage();
-    times.push(
-      Math.round(await timeUntil(page, (await maestro.address()).replace("#", `${path}#`), selector)),
-    );
-    await check(page);
-    await page.close();
-  }
-  console.log(
-    JSON.stringify({ name, median_ms: times.toSorted((a, b) => a - b)[LOADS >> 1], all_ms: times }),
-  );
-}
+type Act = { visit: string } | { click: string } | { type: string; into: string };
 
-test("10,000 tasks", async ({ browser, maestro }) => {
-  await maestro.init('autonomy = "manual"');
-  const title = (index: number) => `- [ ] Move page ${index + 1} of the catalogue to the new layout\n`;
-  maestro.write("backlog.md", Array.from({ length: TASKS }, (_, index) => title(index)).join(""));
-  await maestro.run("import", join(maestro.folder, "backlog.md"));
-  await measure(browser, maestro, {
-    name: "board_10000_tasks",
-    path: "",
-    selector: ".card",
-    check: async (page) => {
-      await expect(region(page, "Up next").getByRole("heading")).toContainText("10,000");
-      await page.getByLabel("Search tasks").fill("page 9999");
-      await expect(page.locator(".card")).toHaveCount(1);
-    },
-  });
-});
+const LANES = { selector: ".card", text: "Generate the modules" };
+const SUMMARY = { selector: ".change h2", text: "5,000 files" };
 
-test("5,000 files", async ({ browser, maestro }) => {
+/** One after another, in a page that has just loaded the lanes. */
+const STEPS: [name: string, Act, Goal][] = [
+  ["Search", { type: "generate", into: ".search input" }, { selector: ".upNext .vacant", text: "" }],
+  ["Task page", { visit: `/tasks/${SMALL}` }, { selector: ".timeline", text: "Landed on" }],
+  [
+    "Transcript of 10,000 lines",
+    { visit: `/tasks/${SMALL}/transcript?log=LOG` },
+    { selector: ".log", text: "result 5000" },
+  ],
+  [
+    "Review of one file, with its lines",
+    { visit: `/tasks/${SMALL}/changes` },
+    { selector: ".diff", text: "= 200;" },
+  ],
+  ["Graph of subtasks", { visit: `/tasks/${PARENT}` }, { selector: ".graph", text: "Part 4" }],
+  ["Landing queue", { visit: "/queue" }, { selector: ".page", text: "Ran the tests" }],
+  ["Stats", { visit: "/stats" }, { selector: ".bars", text: "Generate the modules" }],
+  ["Settings", { visit: "/settings" }, { selector: ".setting", text: "Test command" }],
+  ["Forge", { visit: "/forge" }, { selector: ".prose", text: "Two modules" }],
+  ["Back to the lanes", { visit: "" }, LANES],
+  ["Review of 5,000 files: summary and tree", { visit: `/tasks/${LARGE}/changes` }, SUMMARY],
+  [
+    "Opening a file on its next page",
+    { click: ".change > :last-child > :last-child" },
+    { selector: ".diff", text: "1 * 3;" },
+  ],
+];
+
+/** Ten tasks: forge's at a pause, one landed, one to review, one with four subtasks, and one in the queue. */
+async function furnish(maestro: Installation) {
+  scriptForge(maestro);
   maestro.script(
-    "execute",
+    `execute.${SMALL}`,
+    `seq 5000 | sed 's/.*/▸ Read file &\\n  │ result &/'; seq 200 | sed 's/.*/export const n& = &;/' >numbers.ts`,
+  );
+  maestro.script(
+    `execute.${LARGE}`,
     `for folder in $(seq 50); do
       mkdir -p src/$folder
-      for file in $(seq ${FILES / 50}); do echo "export const n = $folder * $file;" >src/$folder/$file.ts; done
+      for file in $(seq 100); do echo "export const n = $folder * $file;" >src/$folder/$file.ts; done
     done
-    rm src/1/1.ts src/1/2.ts; seq 200000 >package-lock.json; printf '\\0\\1' >logo.png`,
+    rm src/9/1.ts src/9/2.ts; seq 200000 >package-lock.json; printf '\\0\\1' >logo.png`,
   );
-  await maestro.init('verify = "true"\nmax_diff_lines = 100000');
-  await maestro.settle(await maestro.add("Generate the modules"));
-  await measure(browser, maestro, {
-    name: "diff_summary_5000_files",
-    path: "/tasks/1/changes",
-    selector: ".tree li",
-    check: async (page) => {
-      await expect(page.getByRole("heading", { name: "5,000 files" })).toBeVisible();
-      await page.getByLabel("Filter files").fill("src/9/99");
-      await page.getByTitle("src/9/99.ts").click();
-      await expect(region(page, "src/9/99.ts")).toContainText("9 * 99");
-    },
+  const subtasks = [[], [1], [1], [2, 3]].map((deps, index) => ({
+    title: `Part ${index + 1}`,
+    complexity: "easy",
+    deps,
+  }));
+  maestro.script("decompose", answers({ plan: "In four parts.", subtasks }));
+  // The last task stays in the queue, as the test of its merge outlasts the benchmark.
+  const verify = "echo Ran the tests; test ! -e task-6.txt || test ! -e numbers.ts || sleep 600";
+  await maestro.init(`verify = "${verify}"\nmax_diff_lines = 100000`);
+  await maestro.runToRest("forge", "A CLI that splits bills", "--no-research");
+  await maestro.runToRest("forge", "continue");
+  await maestro.add("List the numbers");
+  await maestro.add("Generate the modules");
+  await maestro.add("Keep a wish list", "--complexity", "hard");
+  await maestro.add("Send a receipt");
+  await maestro.settle();
+  await maestro.run("approve", String(SMALL), String(PARENT));
+  await maestro.settle();
+  await maestro.run("approve", "6");
+}
+
+/** Adds tasks on hold, which cost more than finished ones. */
+async function grow(maestro: Installation, size: number) {
+  const present = (await maestro.json<unknown[]>("list")).length;
+  if (present === size) return;
+  const title = (_: unknown, index: number) =>
+    `- [ ] Move page ${present + index} of the catalogue to the new layout\n`;
+  maestro.write("backlog.md", Array.from({ length: size - present }, title).join(""));
+  await maestro.run("import", "--hold", join(maestro.folder, "backlog.md"));
+}
+
+/** Runs in the page, and by its clock: from the act, or else from the start of navigation, to the first frame with the goal. */
+function time({ selector, text, act }: Goal & { act?: Act }) {
+  const began = act ? performance.now() : 0;
+  const taken = new Promise<number>((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (![...document.querySelectorAll(selector)].some((found) => found.textContent.includes(text))) return;
+      observer.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - began)));
+    });
+    observer.observe(document, { childList: true, subtree: true, characterData: true });
   });
+  if (!act) Object.assign(window, { taken });
+  else if ("visit" in act) history.pushState(null, "", `/projects/1${act.visit}`);
+  else if ("click" in act) document.querySelector<HTMLElement>(act.click)!.click();
+  else {
+    document.querySelector<HTMLElement>(act.into)!.focus();
+    document.execCommand("insertText", false, act.type);
+  }
+  return taken;
+}
+
+/** In a new profile, with nothing cached. */
+async function load(
+  browser: Browser,
+  maestro: Installation,
+  path: string,
+  goal: Goal,
+): Promise<[Page, number]> {
+  const page = await browser.newPage();
+  await page.addInitScript(time, goal);
+  await open(page, maestro, path);
+  return [page, await page.evaluate<number>("window.taken")];
+}
+
+test("every view", async ({ browser, maestro }) => {
+  await furnish(maestro);
+  const log = String((await maestro.show(SMALL)).runs[0]!.id);
+  const times: Record<string, number[][]> = {};
+
+  for (const [column, size] of SIZES.entries()) {
+    const record = (name: string, taken: number) => ((times[name] ??= [])[column] ??= []).push(taken);
+    await grow(maestro, size);
+    for (let round = 0; round < ROUNDS; round++) {
+      const [review, untilSummary] = await load(browser, maestro, `/tasks/${LARGE}/changes`, SUMMARY);
+      await review.close();
+      const [page, untilLanes] = await load(browser, maestro, "", LANES);
+      record("First load: the lanes", untilLanes);
+      record("First load: review of 5,000 files", untilSummary);
+      const counts = await page.locator(".lane h2 .muted").allTextContents();
+      expect(counts.reduce((sum, count) => sum + Number(count.replace(",", "")), 0)).toBe(size);
+      for (const [name, step, goal] of STEPS) {
+        const act = "visit" in step ? { visit: step.visit.replace("LOG", log) } : step;
+        record(name, await test.step(name, () => page.evaluate(time, { ...goal, act }), { timeout: 20_000 }));
+      }
+      await page.close();
+    }
+  }
+
+  const median = (all: number[]) => `${Math.round(all.toSorted((a, b) => a - b)[ROUNDS >> 1]!)} ms`;
+  const rows = [
+    ["View", ...SIZES.map((size) => `${size.toLocaleString("en")} tasks`)],
+    ["---", ...SIZES.map(() => "---")],
+    ...Object.entries(times).map(([name, columns]) => [name, ...columns.map(median)]),
+  ];
+  console.log(rows.map((cells) => `| ${cells.join(" | ")} |`).join("\n"));
 });
