@@ -1,6 +1,7 @@
 import { expectUsable } from "./rig/axe";
-import { showcase, VIEWS } from "./rig/showcase";
-import { test } from "./rig/test";
+import { showcase } from "./rig/showcase";
+import { open, test } from "./rig/test";
+import { walkThroughViews } from "./rig/views";
 
 const LOOKS = [
   ["in the light", "light", 1360],
@@ -13,10 +14,7 @@ for (const [name, colorScheme, width] of LOOKS) {
     await showcase(maestro);
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await page.setViewportSize({ width, height: 850 });
-    await page.goto(await maestro.address());
-    for (const [view, open] of VIEWS) {
-      await open(page);
-      await expectUsable(page, view);
-    }
+    await open(page, maestro);
+    await walkThroughViews(page, (view) => expectUsable(page, view));
   });
 }

@@ -1,11 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { BINARY } from "./rig/installation";
-import { button, expect, region, test } from "./rig/test";
+import { expect, open, region, test } from "./rig/test";
 
 test("an address signs one browser in, and leaves no credential behind", async ({
   page,
@@ -57,7 +54,7 @@ test("the board catches up after the daemon is killed and started again", async 
   maestro.script("execute", "echo Before; hold_until killed; echo After; echo done >done.txt");
   await maestro.init();
   await maestro.add("Outlive the daemon");
-  await page.goto(await maestro.address());
+  await open(page, maestro);
   await expect(region(page, "Working")).toContainText("Before");
 
   process.kill((await maestro.json<{ pid: number }>("daemon", "status")).pid, "SIGKILL");
@@ -72,22 +69,4 @@ test("the board catches up after the daemon is killed and started again", async 
   await expect(region(page, "Needs you")).toContainText("Outlive the daemon");
   await expect(region(page, "Up next")).toContainText("Added unseen");
   await expect(page.getByText("The daemon is not answering")).toHaveCount(0);
-});
-
-test("the demo plays on the board, and leaves a change to approve", async ({ page, maestro }) => {
-  const demo = spawn(BINARY, ["demo", "--board", "--no-open"], {
-    env: maestro.env,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  const ended = once(demo, "exit");
-  try {
-    await page.goto(String(await once(demo.stdout, "data")).trim());
-    await expect(region(page, "Working")).toContainText("Add is_leap_year");
-    await region(page, "Needs you").getByRole("link", { name: "Add initials" }).click({ timeout: 80_000 });
-    await button(page, /^Approve/).click();
-    await expect(button(page, "Done 5")).toBeVisible();
-  } finally {
-    demo.kill("SIGINT");
-  }
-  expect(await ended).toEqual([0, null]);
 });

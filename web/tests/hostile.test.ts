@@ -1,6 +1,5 @@
 import { answers, writes } from "./rig/installation";
-import { visit } from "./rig/showcase";
-import { expect, test } from "./rig/test";
+import { expect, open, test, visit } from "./rig/test";
 
 const MARKUP = `<img src=x onerror="alert(1)"><script>alert(2)</script>`;
 const TEXT = `${MARKUP} \x1b[2J \u202egnp.exe &copy; %{id} $&`;
@@ -20,7 +19,7 @@ test("markup and control characters stay text in every view", async ({ page, mae
   await maestro.add("Ask");
   await maestro.settle();
   const { logs } = await maestro.show(1);
-  await page.goto(await maestro.address());
+  await open(page, maestro);
 
   // With how often the markup is on each: title, description, question, summary, finding, code or transcript.
   const views = {
@@ -31,10 +30,16 @@ test("markup and control characters stay text in every view", async ({ page, mae
     "/stats": 1,
   };
   const main = page.getByRole("main");
+  const countMarkup = async () => {
+    await main
+      .locator("details")
+      .evaluateAll((folds) => folds.forEach((fold) => fold.setAttribute("open", "")));
+    return (await main.textContent())!.split(MARKUP).length - 1;
+  };
   for (const [path, times] of Object.entries(views)) {
     await expect(main).toBeVisible();
     await visit(page, path);
-    await expect.poll(async () => (await main.textContent())!.split(MARKUP).length - 1, path).toBe(times);
+    await expect.poll(countMarkup, path).toBe(times);
     await expect(main.locator("img, script, iframe, a[href^='javascript'], a[href*='/api']")).toHaveCount(0);
     const text = await main.textContent();
     expect(text).toContain("␛[2J \ufffdgnp.exe");

@@ -1,5 +1,5 @@
 import { answers, writes } from "./rig/installation";
-import { button, expect, link, region, test } from "./rig/test";
+import { button, expect, link, open, press, region, test } from "./rig/test";
 
 test("a task is added, watched, commented on, sent back, approved and landed", async ({ page, maestro }) => {
   const first =
@@ -14,7 +14,7 @@ test("a task is added, watched, commented on, sent back, approved and landed", a
   const findings = [{ severity: "suggestion", file: "greet.py", line: 1, problem: "Add a docstring" }];
   maestro.script("code-review", answers({ verdict: "approve", summary: "Fine.", findings }));
   await maestro.init();
-  await page.goto(await maestro.address());
+  await open(page, maestro);
 
   await button(page, "New task").click();
   await page.getByLabel("Title").fill("Greet people");
@@ -72,7 +72,7 @@ test("a task is added, watched, commented on, sent back, approved and landed", a
 test("a page that shows an older commit cannot approve the newer one", async ({ page, maestro }) => {
   await maestro.init();
   await maestro.settle(await maestro.add("Count"));
-  await page.goto(await maestro.address());
+  await open(page, maestro);
   await region(page, "Needs you").getByRole("link").click();
   await expect(region(page, "task-1.txt").locator(".diff-code-insert")).toHaveCount(1);
 
@@ -100,18 +100,72 @@ test("a change is found, commented on and approved with the keyboard alone", asy
   await maestro.init();
   await maestro.add("Something else", "--hold");
   await maestro.settle(await maestro.add("List numbers"));
-  await page.goto(await maestro.address());
+  await open(page, maestro);
   await expect(region(page, "Up next")).toContainText("Something else");
-  const press = async (...keys: string[]) => {
-    for (const key of keys) await page.keyboard.press(key);
-  };
 
-  await press("/", "n", "u", "m");
+  await press(page, "/", "n", "u", "m");
   await expect(region(page, "Up next").getByRole("link")).toHaveCount(0);
-  await press("Enter", "Enter");
+  await press(page, "Enter", "Enter");
   await expect(button(page, "Comment on line 3")).toBeVisible();
-  await press("j", "Tab", "ArrowDown", "Enter", "o", "k", "Control+Enter");
+  await press(page, "j", "Tab", "ArrowDown", "Enter", "n", "o", "Escape");
+  await expect(page.locator(".thread")).toHaveCount(0);
+  await press(page, "Enter", "o", "k", "Control+Enter");
   await expect(page.locator("tr:has([data-line='2']) + tr")).toContainText("ok");
-  await press("a", "Enter");
+  await press(page, "a", "Enter");
   await expect(page.getByRole("status")).toHaveText("Approved #2");
+});
+
+test("a flag is at its line, a diff is split, and a large change is read a page at a time", async ({
+  page,
+  maestro,
+}) => {
+  maestro.write("storefront/tests/cart.test.ts", 'import "./cart";\ntest("adds", () => {});\n');
+  maestro.script(
+    "execute",
+    `${writes("tests/cart.test.ts", 'import "./cart";\ntest.skip("adds", () => {});')}
+    mkdir src; for n in $(seq 10 39); do echo "part $n" >src/$n.txt; done; echo '{}' >package-lock.json`,
+  );
+  await maestro.init();
+  await maestro.settle(await maestro.add("Skip a test"));
+  await open(page, maestro, "/tasks/1/changes");
+  const file = region(page, "tests/cart.test.ts");
+
+  await expect(page.getByText("Files 1 to 25 of 32")).toBeVisible();
+  await expect(region(page, "package-lock.json").getByRole("button", { expanded: false })).toContainText(
+    "Generated",
+  );
+  await button(page, "tests/cart.test.ts:2").click();
+  await expect(file.getByLabel("Comment on line 2")).toBeFocused();
+  await expect(file.locator("tr:has([data-line='2']) + tr")).toContainText("Test skipped");
+
+  const bothSides = file.locator("tr:has(.diff-code-delete):has(.diff-code-insert)");
+  await expect(bothSides).toHaveCount(0);
+  await button(page, "Split").click();
+  await expect(bothSides).toContainText(/test\("adds".*test\.skip\("adds"/);
+  await expect(file.locator("tr:has([data-line='2']) + tr")).toContainText("Test skipped");
+
+  await page.setViewportSize({ width: 390, height: 850 });
+  await expect(bothSides).toHaveCount(0);
+  await page.setViewportSize({ width: 1360, height: 850 });
+
+  for (const [line, text] of [
+    ["removed line 2", "Keep this"],
+    ["line 2", "Not this"],
+  ] as const) {
+    await file.getByRole("button", { name: `Comment on ${line}` }).click();
+    await page.keyboard.type(text);
+    await button(page, "Add comment").click();
+  }
+  await button(page, "Delete the comment").last().click();
+  await button(page, "Edit the comment").click();
+  // It is left open, and is kept all the same.
+  await file.getByRole("textbox").fill("Keep this test");
+
+  await page.getByLabel("Filter files").fill("12");
+  await page.getByTitle("src/12.txt").click();
+  await expect(region(page, "src/12.txt")).toBeInViewport();
+  await press(page, "r");
+  await expect(page.getByRole("dialog").locator("pre")).toHaveText(
+    'tests/cart.test.ts:2 (a removed line) > test("adds", () => {}); Keep this test',
+  );
 });

@@ -1,10 +1,13 @@
-// Writes every view to screenshots/, in both themes and at phone width.
+// Writes every view to screenshots/, in each language, in both themes and at phone width.
 
 import type { Page } from "@playwright/test";
 
-import { walkThroughForge } from "./rig/forge";
-import { showcase, VIEWS } from "./rig/showcase";
-import { test } from "./rig/test";
+import { en } from "../src/text/en";
+import { zh } from "../src/text/zh";
+import { walkThroughForge, walkThroughSetbacks } from "./rig/forge";
+import { showcase } from "./rig/showcase";
+import { open, test } from "./rig/test";
+import { walkThroughViews } from "./rig/views";
 
 const LOOKS = [
   { name: "phone", colorScheme: "light", width: 390, height: 800 },
@@ -12,26 +15,27 @@ const LOOKS = [
   { name: "light", colorScheme: "light", width: 1360, height: 850 },
 ] as const;
 
-async function inEachLook(page: Page, show: (take: (view: string) => Promise<unknown>) => Promise<unknown>) {
-  for (const { name, colorScheme, width, height } of LOOKS) {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    await page.setViewportSize({ width, height });
-    await show((view) => page.screenshot({ path: `screenshots/${view}-${name}.png` }));
-  }
-}
-
-test("tasks", async ({ page, maestro }) => {
-  await showcase(maestro);
-  await page.goto(await maestro.address());
-  await inEachLook(page, async (take) => {
-    for (const [view, open] of VIEWS) {
-      await open(page);
-      await page.mouse.move(0, 0);
-      await take(view);
+for (const [locale, t] of Object.entries({ en, "zh-CN": zh })) {
+  const shoot = (page: Page) => async (view: string) => {
+    await page.mouse.move(0, 0);
+    for (const { name, colorScheme, width, height } of LOOKS) {
+      await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+      await page.setViewportSize({ width, height });
+      await page.screenshot({ path: `screenshots/${locale}/${view}-${name}.png` });
     }
-  });
-});
+  };
 
-test("forge", async ({ page, maestro }) => {
-  await walkThroughForge(page, maestro, (view) => inEachLook(page, (take) => take(view)));
-});
+  test.describe(locale, () => {
+    test.use({ locale });
+
+    test("tasks", async ({ page, maestro }) => {
+      await showcase(maestro);
+      await open(page, maestro);
+      await walkThroughViews(page, shoot(page), t);
+    });
+
+    test("forge", ({ page, maestro }) => walkThroughForge(page, maestro, shoot(page), t));
+
+    test("setbacks", ({ page, maestro }) => walkThroughSetbacks(page, maestro, shoot(page), t));
+  });
+}

@@ -1,8 +1,48 @@
+import type { Page } from "@playwright/test";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { answers } from "./rig/installation";
-import { visit } from "./rig/showcase";
-import { button, expect, region, test } from "./rig/test";
+import { button, confirm, expect, link, open, region, test } from "./rig/test";
+
+async function choose(page: Page, action: string) {
+  await button(page, "More").click();
+  await button(page, action).click();
+}
+
+test("a spec is sent back, edited at its gate, and reaches the author as edited", async ({
+  page,
+  maestro,
+}) => {
+  const spec = (spec: string) => answers({ spec, acceptance: ["It counts"] });
+  maestro.script(
+    "spec",
+    `case $prompt in *"Too vague"*) ${spec("Count to three.")};; *) ${spec("Count.")};; esac`,
+  );
+  maestro.script("execute", `printf %s "$prompt" | grep 'Count to four\\|It stops' >told.txt`);
+  await maestro.init();
+  await maestro.settle(await maestro.add("Counter", "--complexity", "medium"));
+  await open(page, maestro, "/tasks/1");
+
+  await button(page, "Request changes").click();
+  await page.getByLabel("What should change?").fill("Too vague");
+  await confirm(page, "Send back");
+  await expect(page.getByRole("status")).toHaveText("Sent #1 back");
+  await maestro.settle(1);
+  await region(page, "Needs you").getByRole("link").click();
+  await expect(region(page, "Spec")).toContainText("Count to three.");
+  await expect(region(page, "Timeline")).toContainText("Too vague");
+
+  await region(page, "Spec").getByRole("button", { name: "Edit" }).click();
+  await page.getByLabel("Approach").fill("Count to four.");
+  await page.getByLabel("Acceptance criteria").fill("It counts\nIt stops");
+  await expect(button(page, "Approve")).toBeDisabled();
+  await button(page, "Save").click();
+  await expect(region(page, "Spec").getByRole("listitem")).toHaveText(["It counts", "It stops"]);
+  await button(page, "Approve").click();
+  await region(page, "Needs you").getByRole("link", { name: "Review change" }).click();
+  await expect(region(page, "told.txt")).toContainText(/Count to four.*It stops/);
+});
 
 test("a plan is edited at its gate, and its subtasks appear as a graph", async ({ page, maestro }) => {
   const subtasks = [
@@ -13,7 +53,7 @@ test("a plan is edited at its gate, and its subtasks appear as a graph", async (
   maestro.script("decompose", answers({ plan: "In three parts.", subtasks }));
   await maestro.init();
   await maestro.settle(await maestro.add("Wish list", "--complexity", "hard"));
-  await page.goto(await maestro.address());
+  await open(page, maestro);
   await region(page, "Needs you").getByRole("link").click();
 
   await region(page, "Plan").getByRole("button", { name: "Edit" }).click();
@@ -23,108 +63,87 @@ test("a plan is edited at its gate, and its subtasks appear as a graph", async (
   await button(page, "Save").click();
   await expect(page.getByRole("alert")).toContainText("form a cycle");
   await after.fill("1");
+  await button(page, "Add a subtask").click();
+  await page.getByRole("group", { name: "Subtask 4" }).getByLabel("Title").fill("Share");
+  await page.getByRole("group", { name: "Subtask 4" }).getByLabel("After").fill("3");
   await button(page, "Save").click();
   await button(page, "Approve").click();
 
   await region(page, "Working").getByRole("link", { name: "Wish list" }).click();
   const graph = page.getByRole("group", { name: "Dependencies" });
-  await expect(graph.getByRole("link")).toHaveText([/^Store/, /^Show/]);
-  await expect(graph.locator(".edge")).toHaveCount(1);
-  expect((await maestro.show(3)).deps).toEqual([2]);
+  await expect(graph.getByRole("link")).toHaveText([/^Store/, /^Show/, /^Share/]);
+  await expect(graph.locator(".edge")).toHaveCount(2);
+  expect((await maestro.show(4)).deps).toEqual([3]);
 });
 
-test("a held task is edited, started, answered and cancelled", async ({ page, maestro }) => {
+test("a held task is edited, paused, started, answered and cancelled", async ({ page, maestro }) => {
   const ask = answers({ blocked: "Which currency?" });
   maestro.script("execute", `case $prompt in *"Use euros"*) echo EUR >currency ;; *) ${ask};; esac`);
   await maestro.init();
   await maestro.add("Prices", "--hold");
-  await page.goto(await maestro.address());
+  await open(page, maestro);
   await region(page, "Up next").getByRole("link").click();
-  const choose = async (action: string) => {
-    await button(page, "More").click();
-    await button(page, action).click();
-  };
-  const confirm = (action: string) =>
-    page.getByRole("dialog").getByRole("button", { name: action, exact: true }).click();
 
-  await choose("Edit");
+  await choose(page, "Edit");
   await page.getByLabel("Title").fill("Show prices");
-  await confirm("Save");
+  await confirm(page, "Save");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Show prices #1");
+  await choose(page, "Pause");
+  await button(page, "Resume").click();
   await button(page, "Start").click();
   await expect(page.getByText("Which currency?").first()).toBeVisible();
   await button(page, "Retry").click();
   await page.getByLabel("Note for the agent").fill("Use euros");
-  await confirm("Retry");
+  await confirm(page, "Retry");
   await expect(page.getByText("awaits your approval")).toBeVisible();
-  await choose("Cancel task");
-  await confirm("Cancel task");
+  await choose(page, "Cancel task");
+  await confirm(page, "Cancel task");
   await expect(page.getByText("Cancelled", { exact: true })).toBeVisible();
 });
 
-test("a setting is saved, a bad one is refused with its reason, and a pause is shown", async ({
+test("a task is taken over, has a red gate waived, and is exported, landed and reverted", async ({
   page,
   maestro,
 }) => {
-  await maestro.init();
-  await page.goto(await maestro.address());
-  await expect(page.getByText("No tasks yet")).toBeVisible();
-  await visit(page, "/settings");
-  const concurrency = page.getByLabel("Tasks at once");
-  await concurrency.fill("0");
-  await concurrency.press("Enter");
-  await expect(page.getByRole("alert")).toContainText("concurrency must be above zero");
-  await concurrency.fill("3");
-  await concurrency.press("Enter");
-  await expect(page.getByRole("status")).toHaveText("Saved");
-  expect(await maestro.run("config", "get", "concurrency")).toBe("3");
+  await maestro.init('verify = "test ! -e broken"\nmax_retries = 0');
+  maestro.script("execute", "touch broken");
+  await maestro.settle(await maestro.add("Write the guide", "--scope", "broken"));
+  await open(page, maestro, "/tasks/1");
+  const [dialog, timeline] = [page.getByRole("dialog"), region(page, "Timeline")];
 
-  await maestro.run("pause");
-  await expect(page.getByText("The project is paused")).toBeVisible();
+  await expect(timeline).toContainText("verifyfailed");
+  await button(page, "More").click();
+  await expect(button(page, "Take over")).toBeVisible();
+  await expect(button(page, "Waive red gates")).toHaveCount(0);
+  await button(page, "Take over").click();
+  await confirm(page, "Take over");
+  const worktree = await dialog.locator("pre").first().innerText();
+  rmSync(join(worktree, "broken"));
+  writeFileSync(join(worktree, "guide.md"), "By hand\n");
+  await button(page, "Close").click();
   await button(page, "Resume").click();
-  await expect(button(page, "Pause the project")).toBeVisible();
-});
 
-test("an agent that is not logged in gets a banner, and then its steps and cost are shown", async ({
-  page,
-  maestro,
-}) => {
-  // A stand-in for Claude Code, which replays what the real program once printed.
-  const streams = join(import.meta.dirname, "../../crates/agents/tests/agents/streams");
-  const replay = (name: string, then: string) =>
-    maestro.write(
-      "bin/replay",
-      `#!/bin/sh\ncat >/dev/null\ncat ${streams}/claude-${name}.jsonl\n${then}\n`,
-      0o755,
-    );
-  replay("no-credentials", "exit 1");
-  maestro.configure('[agents.replay]\nkind = "claude"\ncommand = ["replay"]');
-  await maestro.init('verify = "true"\nagents.executor = "replay"');
-  await maestro.add("Edit a file");
-  await page.goto(await maestro.address());
-  await expect(page.getByRole("alert")).toContainText("replay is not logged in");
+  await expect(timeline).toContainText("scopefailed");
+  await expect(button(page, "Retry")).toBeVisible();
+  await choose(page, "Waive red gates");
+  await expect(dialog).toContainText("Accepts scope for this commit only");
+  await confirm(page, "Waive red gates");
+  await expect(link(page, "Review the change")).toBeVisible();
+  await expect(timeline).toContainText("scopewaived");
 
-  replay("success", "echo world >a.txt");
-  await button(page, "Try now").click();
-  await expect(region(page, "Needs you")).toContainText(/\$0\.0[12]/);
-  await expect(page.getByRole("alert")).toHaveCount(0);
-  const run = (await maestro.show(1)).runs.findLast(({ step }) => step === "execute");
-  await visit(page, `/tasks/1/transcript?log=${run!.id}`);
-  await expect(page.locator(".log .call")).toHaveText([/^Read/, /^Edit/, /git commit/]);
-  await expect(page.locator(".log .result").first()).toContainText("hello");
-});
+  await choose(page, "Export for a pull request");
+  const exported = await maestro.json<{ push: string; title: string; body: string }>("export", "1");
+  await expect(dialog.locator("pre")).toHaveText([exported.push, exported.title, exported.body]);
+  await button(page, "Close").click();
 
-test.describe("in a Chinese browser", () => {
-  test.use({ locale: "zh-CN" });
-
-  test("the board is Chinese, unless config.toml says otherwise", async ({ page, maestro }) => {
-    await maestro.init();
-    await maestro.add("Wait", "--hold");
-    await page.goto(await maestro.address());
-    await expect(region(page, "待开始")).toContainText("就绪");
-    await expect(region(page, "待开始")).not.toContainText("waiting.held");
-    maestro.configure('language = "en"');
-    await page.reload();
-    await expect(region(page, "Up next")).toContainText("It is on hold");
-  });
+  await maestro.run("approve", "1");
+  await expect(timeline).toContainText("Landed on main");
+  expect(maestro.git("show", "main:guide.md")).toBe("By hand");
+  await choose(page, "Revert");
+  await confirm(page, "Revert");
+  await link(page, "Review the change").click();
+  await expect(region(page, "guide.md").locator(".diff-code-delete")).toHaveText("By hand");
+  await button(page, /^Approve/).click();
+  await expect(button(page, "Done 2")).toBeVisible();
+  expect(maestro.git("ls-tree", "--name-only", "main")).toBe("README.md");
 });

@@ -1,7 +1,15 @@
 import { execFile, execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 
 import type { Task } from "../../src/api/types";
@@ -11,6 +19,17 @@ export const BINARY = resolve(
   "../../..",
   process.env.MAESTRO_BINARY ?? "target/debug/maestro",
 );
+
+/** All that is on a test's PATH, so that it never finds an agent of this machine's. */
+const TOOLS = execFileSync(
+  "which",
+  "awk basename cat chmod cut dirname git grep head mkdir mktemp mv paste rm sed seq sh sleep sort touch tr wc".split(
+    " ",
+  ),
+  { encoding: "utf8" },
+)
+  .trim()
+  .split("\n");
 
 /** Runs `scripts/STEP.TASK`, or else `scripts/STEP`. With neither, it approves. */
 const AGENT = `scripts="$(dirname "$0")/scripts"
@@ -34,13 +53,15 @@ export class Installation {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "maestro-board-")));
   readonly repository = join(this.folder, "storefront");
   readonly env = {
-    PATH: `${this.folder}/bin:/usr/bin:/bin`,
+    PATH: join(this.folder, "bin"),
     HOME: join(this.folder, "user"),
     MAESTRO_HOME: join(this.folder, "home"),
     GIT_CONFIG_NOSYSTEM: "1",
   };
 
   constructor() {
+    mkdirSync(this.env.PATH);
+    for (const tool of TOOLS) symlinkSync(tool, join(this.env.PATH, basename(tool)));
     this.write("agent.sh", AGENT);
     this.write("user/.gitconfig", "[user]\nname = Board test\nemail = test@example.invalid\n");
     this.configure("");

@@ -1,9 +1,6 @@
 // A project with a task in every state. Its agent and reviews are scripted.
 
-import type { Page } from "@playwright/test";
-
 import { answers, writes, type Installation } from "./installation";
-import { button, expect, link, region } from "./test";
 
 const CART = `import { round } from "./money";
 
@@ -117,7 +114,7 @@ export async function showcase(maestro: Installation) {
     "execute.7",
     `${TRANSCRIPT}hold_until planned; echo 'Running the tests again.'; hold_until never`,
   );
-  maestro.script("execute.12", 'echo "Bash npm run migrate"; hold_until never');
+  maestro.script("execute.13", 'echo "Bash npm run migrate"; hold_until never');
 
   await maestro.add("Round totals to whole cents");
   await maestro.settle(1);
@@ -139,61 +136,8 @@ export async function showcase(maestro: Installation) {
   await maestro.add("Upgrade the payment library", "--hold", "--priority", "2");
   await maestro.add("Show the discount on the receipt", "--after", "2");
   await maestro.add("Translate the checkout into German", "--after", "5");
-  await maestro.settle(1, 2, 3, 4, 5, 6, 8);
+  await maestro.add("Document the returns policy", "--scope", "docs/**");
+  await maestro.settle(1, 2, 3, 4, 5, 6, 8, 12);
   maestro.release("planned");
   await maestro.run("approve", "6", "8");
 }
-
-type View = [name: string, open: (page: Page) => Promise<unknown>];
-
-const sees = (page: Page, text: string) =>
-  expect(page.getByText(text).filter({ visible: true }).first()).toBeVisible();
-
-/** Moves within the page, as a link does. */
-export const visit = (page: Page, path: string) =>
-  page.evaluate((path) => history.pushState(null, "", `/projects/1${path}`), path);
-
-const at = (path: string, text: string) => async (page: Page) => {
-  await visit(page, path);
-  await sees(page, text);
-};
-
-/** Each view, and how to come to it from the one before. */
-export const VIEWS: View[] = [
-  ["board", at("", "Apply coupons")],
-  ["new-task", (page) => button(page, "New task").click()],
-  [
-    "review",
-    async (page) => {
-      await button(page, "Close").click();
-      await visit(page, "/tasks/2/changes");
-      await expect(region(page, "tests/cart.test.ts")).toContainText("rounds to cents");
-      await sees(page, "less than nothing");
-    },
-  ],
-  [
-    "comment",
-    async (page) => {
-      if (await button(page, "Split").isVisible()) await button(page, "Split").click();
-      await region(page, "src/cart.ts").getByRole("button", { name: "Comment on line 10" }).click();
-    },
-  ],
-  [
-    "task",
-    async (page) => {
-      if (await button(page, "Unified").isVisible()) await button(page, "Unified").click();
-      await link(page, "Overview").click();
-      await sees(page, "Attempt 1");
-    },
-  ],
-  ["transcript", at("/tasks/7/transcript", "Edit src/cart.ts")],
-  ["spec", at("/tasks/3", "Acceptance criteria")],
-  ["plan", at("/tasks/4", "Share a list by link")],
-  ["plan-editor", (page) => region(page, "Plan").getByRole("button", { name: "Edit" }).click()],
-  ["subtasks", at("/tasks/6", "0 of 4 done")],
-  ["parked", at("/tasks/5", "past orders")],
-  ["menu", (page) => button(page, "More").click()],
-  ["queue", at("/queue", "Ran 42 tests")],
-  ["stats", at("/stats", "By role")],
-  ["settings", at("/settings", "Test command")],
-];

@@ -29,3 +29,19 @@ export const region = (page: Page, name: string) => page.getByRole("region", { n
 export const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
 
 export const link = (page: Page, name: string | RegExp) => page.getByRole("link", { name, exact: true });
+
+/** Moves within the page, as a link does. */
+export const visit = (page: Page, path: string) =>
+  page.evaluate((path) => history.pushState(null, "", `/projects/1${path}`), path);
+
+/** Opens the board, signed in, at a path of the first project. */
+export const open = async (page: Page, maestro: Installation, path = "") =>
+  page.goto((await maestro.address()).replace("#", `${path}#`));
+
+/** Sends the dialog that is open. */
+export const confirm = (page: Page, name: string) =>
+  page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+
+export async function press(page: Page, ...keys: string[]) {
+  for (const key of keys) await page.keyboard.press(key);
+}
