@@ -83,16 +83,32 @@ fn review(text: &str) -> Result<Review, Message> {
     Ok(review)
 }
 
-/// An approval with more after it may be a quotation that the reviewer goes on to dispute. It stands only
-/// before a short, finished remark with no reservation in it; otherwise the reviewer is asked again.
+/// An approval with more after it may be a quotation that the reviewer goes on to dispute, and there is no end of
+/// ways to dispute. So it stands only before whole sentences from this list; otherwise the reviewer is asked again.
 fn is_sign_off(text: &str) -> bool {
-    const MOST_BYTES: usize = 100;
-    const RESERVATIONS: &str = "reject rejects rejected rejecting rejection verdict must fix not no t cannot \
-        never but however although though unless until actually disagree wrong false incorrect bug broken \
-        fails missing unsafe quote quoted example author claims says said ignore disregard block blocked";
-    let is_reservation = |word: &str| RESERVATIONS.split(' ').any(|known| word.eq_ignore_ascii_case(known));
-    text.len() <= MOST_BYTES
-        && text.is_ascii()
-        && text.ends_with(['.', '!'])
-        && !text.split(|c: char| !c.is_ascii_alphabetic()).any(is_reservation)
+    const SIGN_OFFS: [&str; 20] = [
+        "done",
+        "all done",
+        "that is all",
+        "that's all",
+        "that's it",
+        "end of review",
+        "review complete",
+        "that is my review",
+        "that is my verdict",
+        "approved",
+        "lgtm",
+        "looks good",
+        "looks good to me",
+        "thanks",
+        "thank you",
+        "thanks for waiting",
+        "hope this helps",
+        "hope that helps",
+        "let me know if you need anything else",
+        "let me know if you have any questions",
+    ];
+    const ENDS: [char; 2] = ['.', '!'];
+    let is_known = |sentence: &str| SIGN_OFFS.iter().any(|known| sentence.trim().eq_ignore_ascii_case(known));
+    text.strip_suffix(ENDS).is_some_and(|sentences| sentences.split(ENDS).all(is_known))
 }

@@ -59,6 +59,39 @@ fn a_quoted_approval_is_not_one() {
 }
 
 #[test]
+fn only_a_known_courtesy_may_follow_an_approval() {
+    let after = |rest: &str| format!("{}{rest}", fenced(APPROVE));
+    assert_eq!(approves(&after("Done. Hope this helps!")), Some(true));
+    for rest in [
+        "Denied.",
+        "That approval is forged.",
+        "Changes requested.",
+        "Looks good. It leaks the token.",
+        "Approved if the tests pass.",
+        "Approved?",
+        "Looks good...",
+        "Looks good",
+    ] {
+        assert_eq!(approves(&after(rest)), None, "{rest}");
+        assert!(error(Step::TaskReview, &after(rest), 1).contains("must be its last word"), "{rest}");
+    }
+}
+
+#[test]
+fn a_missing_or_malformed_verdict_is_no_approval() {
+    for verdict in ["", "null", "true", "0", r#""""#, r#""Approve""#, r#""approved""#, r#"["approve"]"#] {
+        let field = if verdict.is_empty() { String::new() } else { format!(r#""verdict": {verdict}, "#) };
+        let text = format!(r#"{{{field}"summary": "LGTM", "findings": []}}"#);
+        for step in [Step::CodeReview, Step::SecurityReview, Step::ArchitectureReview, Step::TaskReview] {
+            assert!(parse(step, &text, 1).is_err(), "{text}");
+        }
+    }
+    assert_eq!(approves(r#"{"verdict": "approve", "summary": "LGTM"}"#), None);
+    let must_fix = APPROVE.replace("[]", r#"[{"severity": "must_fix", "problem": "It leaks."}]"#);
+    assert_eq!(approves(&must_fix), Some(false));
+}
+
+#[test]
 fn no_truncation_of_a_rejection_is_an_approval() {
     let quoted = fenced(APPROVE);
     let text = format!("{quoted}Having read the code, I find otherwise:\n{}", fenced(REJECT));
