@@ -34,8 +34,6 @@ impl Reply {
 
 impl<'a> Http<'a> {
     pub fn new(base: &'a str, token: Option<&'a str>) -> Self {
-        // Its successor takes minutes of C to build, for a key exchange that public searches do not need.
-        #[allow(deprecated)]
         Self { agent: maestro_https::client(TIMEOUT), base: base.trim_end_matches('/'), token }
     }
 

@@ -114,7 +114,7 @@ impl Briefing {
 }
 
 /// The section that a brief ends with: the state's fields, one a line.
-pub fn run_status(state: &ForgeState) -> String {
+fn run_status(state: &ForgeState) -> String {
     const FIELDS: [&str; 9] = [
         "phase",
         "current_module",
@@ -135,7 +135,7 @@ pub fn run_status(state: &ForgeState) -> String {
 }
 
 /// A stranger's text, in a tag that it cannot close: it is left with no `<` of its own.
-pub fn external_content(text: &str, source: &str) -> String {
+pub(crate) fn external_content(text: &str, source: &str) -> String {
     let text = text.replace('&', "&amp;").replace('<', "&lt;");
     format!("<external_content source=\"{source}\">\n{}\n</external_content>", text.trim_end())
 }

@@ -3,5 +3,5 @@
 mod brief;
 mod skills;
 
-pub use brief::{Briefing, Inputs, RUN_STATUS_HEADING, external_content, run_status};
-pub use skills::SKILLS_FOLDER;
+pub(crate) use brief::external_content;
+pub use brief::{Briefing, Inputs, RUN_STATUS_HEADING};

@@ -4,7 +4,7 @@ use maestro_rules::Step;
 use serde::Serialize;
 
 /// A file at `ROLE/NAME` under this folder on the target wins over the built-in one.
-pub const SKILLS_FOLDER: &str = ".codex/skills";
+const SKILLS_FOLDER: &str = ".codex/skills";
 
 /// From this retry on, the implementer is told to stop and find the cause first.
 const DEBUG_FROM_RETRY: u32 = 2;

@@ -13,7 +13,9 @@ mod modules;
 mod pause;
 mod research;
 mod review;
+mod revisions;
 mod snapshot;
+mod starting;
 mod steering;
 mod timeline;
 
@@ -35,8 +37,10 @@ pub use modules::{Item, ItemStatus, Module, ModuleStage, decisions_file, test_re
 pub use pause::{ForgePause, PauseKind};
 pub use research::{Competitor, Screening, Search, Source};
 pub use review::{Debt, MAX_ROUNDS, Reviewed, Rounds};
+pub use revisions::Revisions;
 pub use snapshot::{ForgeState, Snapshot};
-pub use steering::{Decision, NewForge, Revisions};
+pub use starting::NewForge;
+pub use steering::Decision;
 pub use timeline::{ActionEvent, Mark, PhaseTime, Timeline};
 
 use crate::{Message, ProjectId, Refusal, State, Step, TaskId, Timestamp, Turn, message};
