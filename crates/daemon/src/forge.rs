@@ -7,7 +7,9 @@ use maestro_api::{
     Caller, ContinueParams, DocumentText, ForgeView, InitParams, OpenForgeParams, OpenedForge,
     StartForgeParams,
 };
-use maestro_forge::{Folder, adoption, damage, has_files, is_current, read_edit, recorded_phase, revisions};
+use maestro_forge::{
+    Folder, adoption, damage, has_files, is_current, plain_text, read_edit, recorded_phase, revisions,
+};
 use maestro_rules::forge::{Document, Forge, Revisions};
 use maestro_rules::{Message, ProjectId, Refusal, Settings, message};
 
@@ -146,7 +148,8 @@ impl Daemon {
     ) -> Result<DocumentText> {
         let forge = self.forge(id)?;
         let mut read = Revisions::default();
-        read_edit(&mut read, Some(&forge), document, edit.text.replace("\r\n", "\n"))
+        plain_text(document.path(), edit.text.as_bytes())
+            .and_then(|text| read_edit(&mut read, Some(&forge), document, text))
             .map_err(Error::invalid)?;
         read.validate(forge.design.as_ref()).map_err(Error::invalid)?;
         if self.state().forge_pause(&forge).is_none() || !forge.takes_edits_to(document) {

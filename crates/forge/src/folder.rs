@@ -85,7 +85,8 @@ impl Folder {
     }
 }
 
-pub(crate) fn plain_text(file: &str, bytes: &[u8]) -> Result<String, Message> {
+/// A file as a person saved it, read like a clean one.
+pub fn plain_text(file: &str, bytes: &[u8]) -> Result<String, Message> {
     Ok(saved_text(file, bytes)?.replace("\r\n", "\n"))
 }
 

@@ -17,6 +17,6 @@ pub use analyze::analyze;
 pub use documents::{documents, render};
 pub use edits::{read_edit, revisions};
 pub use filing::file;
-pub use folder::{BRIEF, Folder, UNCOMMITTED};
+pub use folder::{BRIEF, Folder, UNCOMMITTED, plain_text};
 pub use mirror::{damage, is_current};
 pub use research::{Sentinel, Sources, built_in_sentinel, reported_level, research};
