@@ -38,7 +38,7 @@ pub fn edit<T>(
         edited => edited.and_then(apply),
     };
     file.disable_cleanup(result.is_err());
-    let kept =
-        |cause| message!("cli.edit_kept", cause = cause, file = file.path().display(), command = command);
-    result.map(Some).map_err::<Message, _>(|cause: Message| kept(cause))
+    result.map(Some).map_err(|cause| {
+        message!("cli.edit_kept", cause = cause, file = file.path().display(), command = command)
+    })
 }

@@ -2,13 +2,19 @@
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::LazyLock;
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
+use indicatif::{MultiProgress, ProgressDrawTarget};
 use maestro_rules::message;
 use serde::Serialize;
 
 use crate::exit::{Error, Result};
+
+/// Where live lines are drawn, while there are any. A note goes above them, whichever thread it comes from.
+pub static LIVE_AREA: LazyLock<MultiProgress> =
+    LazyLock::new(|| MultiProgress::with_draw_target(ProgressDrawTarget::hidden()));
 
 /// The text as that stream should get it.
 pub fn coloured_for<'a>(stream: &impl RawStream, text: &'a str) -> Cow<'a, str> {
@@ -48,7 +54,7 @@ pub fn note(line: &str) {
 }
 
 pub fn note_text(text: &str) {
-    let _ = io::stderr().write_all(coloured_for(&io::stderr(), text).as_bytes());
+    let _ = LIVE_AREA.suspend(|| io::stderr().write_all(coloured_for(&io::stderr(), text).as_bytes()));
 }
 
 /// Whether a person is there to answer a question.

@@ -28,6 +28,7 @@ mod reject;
 mod retry;
 mod run;
 mod service;
+mod show;
 mod stats;
 mod takeover;
 mod wait;
@@ -154,7 +155,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result {
         Command::Import(args) => import::run(context, args),
         Command::Board(args) => board::run(context, args),
         Command::List(args) => list::run(context, args),
-        Command::Show(OneTask { id }) => context.answer(&context.client()?.task(id)?, task::full),
+        Command::Show(OneTask { id }) => show::run(context, id),
         Command::Diff(args) => diff::run(context, args),
         Command::Logs(args) => logs::run(context, args),
         Command::Events(args) => events::run(context, args),

@@ -5,9 +5,9 @@ use super::{add, init};
 use crate::context::Context;
 use crate::exit::{Exit, Result};
 use crate::follow::{Ending, Follower};
-use crate::render::style::{dim, lines, with_hint};
+use crate::output;
+use crate::render::style::{dim, lines};
 use crate::render::{project, task};
-use crate::{interrupt, output};
 
 pub fn run(context: &Context, args: add::Args) -> Result {
     let new = args.into_task(Release::Started)?;
@@ -16,12 +16,7 @@ pub fn run(context: &Context, args: add::Args) -> Result {
     let id = client.add(&AddParams { project: project.id, task: new })?.summary.id;
 
     let follower = Follower::new();
-    let erase = follower.eraser();
-    interrupt::handle(move || {
-        erase();
-        output::note(&format!("\n{}", with_hint(&message!("follow.left_running", id = id))));
-        interrupt::exit();
-    });
+    follower.exit_on_interrupt(&message!("follow.left_running", id = id));
     let asks = output::is_attended() && !context.json;
     let ending = follower.follow(&context.watching_client()?, project.id, &[id], project.last_event, asks)?;
 

@@ -1,12 +1,15 @@
 use std::env;
+use std::io::{self, IsTerminal};
 use std::process::Command;
 
 use maestro_rules::message;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::ioctl_fionread;
 
 use super::answer_briefly;
 use super::arguments::OneTask;
 use crate::context::Context;
-use crate::exit::Result;
+use crate::exit::{Error, Result};
 use crate::{interrupt, output};
 
 #[derive(clap::Args)]
@@ -20,6 +23,10 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result {
     let (client, id) = (context.client()?, args.task.id);
+    // A shell would end at once, and the task's run would have been stopped for nothing.
+    if !args.shell && !client.task(id)?.summary.status.is_finished() && has_input_ended() {
+        return Err(Error::Usage(message!("cli.takeover_unattended", id = id)));
+    }
     let takeover = client.take_over(id)?;
     let conversation =
         takeover.conversation.filter(|_| !args.shell && output::is_attended()).unwrap_or_default();
@@ -32,9 +39,16 @@ pub fn run(context: &Context, args: Args) -> Result {
         command.envs(&takeover.env);
     }
     if context.json {
-        command.stdout(std::io::stderr());
+        command.stdout(io::stderr());
     }
     interrupt::in_foreground(&mut command)
         .map_err(|cause| message!("cli.takeover_failed", id = id, program = program, cause = cause))?;
     answer_briefly(context, &client.resume(id)?)
+}
+
+/// It takes nothing from the input, and waits for none.
+fn has_input_ended() -> bool {
+    let input = io::stdin();
+    let is_ready = poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&Timespec::default())) == Ok(1);
+    !input.is_terminal() && is_ready && ioctl_fionread(&input).unwrap_or(0) == 0
 }

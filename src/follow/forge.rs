@@ -1,12 +1,11 @@
 //! Follows a forge, under a line with its phase, module, cost and time, until it is done or needs a person.
 
 use std::thread;
-use std::time::{SystemTime, UNIX_EPOCH};
 
-use maestro_api::{Client, EventsQuery, ForgeView, Notification};
-use maestro_rules::{Outlook, ProjectId, Timestamp, What};
+use maestro_api::{Client, ForgeView, Notification};
+use maestro_rules::{Outlook, ProjectId, What};
 
-use super::{Follower, Signal};
+use super::{Follower, Signal, events_after};
 use crate::exit::Result;
 use crate::render::forge as render;
 
@@ -18,34 +17,27 @@ impl Follower {
         project: ProjectId,
         mut seen: u64,
     ) -> Result<Option<ForgeView>> {
-        let events = |after, follow| {
-            client.events(&EventsQuery {
-                project: Some(project),
-                after: Some(after),
-                follow: Some(follow),
-                ..Default::default()
-            })
-        };
-        let (mut stream, sender) = (events(seen, true)?, self.sender.clone());
-        thread::spawn(move || stream.try_for_each(|heard| sender.send(Signal::Heard(heard))).is_ok());
+        self.listen(client, project, seen)?;
         self.await_forge(client, project);
 
         let view = client.forge(project)?;
-        let now = Timestamp::default() + SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        let headline = self.live.headline(now.since(view.started_at));
-        headline(&render::headline(&view));
+        self.live.add_headline(view.started_at);
+        self.live.set_headline(&render::headline(&view));
+        if self.live.screen.is_live() {
+            view.live_tasks.iter().try_for_each(|&id| client.task(id).map(|task| self.live.join(&task)))?;
+        }
         while let Ok(signal) = self.signals.recv() {
             match signal {
                 Signal::Interrupted => break,
                 Signal::Heard(heard) => {
                     if self.show_news(heard?, &mut seen) {
-                        headline(&render::headline(&client.forge(project)?));
+                        self.live.set_headline(&render::headline(&client.forge(project)?));
                     }
                 }
                 Signal::Rested => {
                     // Someone else may have answered the pause since.
                     let view = client.forge(project)?;
-                    for heard in events(seen, false)? {
+                    for heard in client.events(&events_after(project, seen, false))? {
                         self.show_news(heard?, &mut seen);
                     }
                     if view.outlook != Outlook::Moving {

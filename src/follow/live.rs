@@ -1,62 +1,61 @@
 //! Progress on stderr: a line that stays for each thing that ends and, on a terminal, a live one for each under way.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::time::{Duration, UNIX_EPOCH};
 
-use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use maestro_api::ActivityNotification;
-use maestro_rules::{EffectId, Event, GateResult, Message, Role, RunStatus, Status, TaskId, Timestamp, What};
+use maestro_api::{ActivityNotification, TaskView};
+use maestro_rules::{
+    EffectId, Event, GateResult, Message, Role, Run, RunStatus, Status, TaskId, Timestamp, What,
+};
 use maestro_text::inert_line;
 
+use super::screen::{Line, Screen};
 use crate::output;
-use crate::render::style::{Mark, bold, dim, notable};
+use crate::render::style::{Mark, bold, dim, notable, wrapped};
 use crate::render::{attempt, event};
 use crate::words::words;
 
-const TICK: Duration = Duration::from_millis(100);
-
 pub struct Live {
-    screen: MultiProgress,
+    pub screen: Screen,
     steps: BTreeMap<EffectId, Underway>,
     /// Passed gates of one task, held back to share a line.
     routine: Option<(Option<TaskId>, Vec<GateResult>)>,
+    /// The tasks that wait for commands which belong to no task.
+    trials: BTreeMap<TaskId, Trial>,
 }
 
 struct Underway {
     task: Option<TaskId>,
     is_gate: bool,
-    line: ProgressBar,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Trial {
+    OfMergedTree,
+    /// To learn whether a red command is red there too.
+    OfTarget,
 }
 
 impl Live {
     pub fn new() -> Self {
-        Self { screen: MultiProgress::new(), steps: BTreeMap::new(), routine: None }
+        Self { screen: Screen::new(), steps: BTreeMap::new(), routine: None, trials: BTreeMap::new() }
     }
 
-    pub fn eraser(&self) -> impl Fn() + Send + use<> {
-        let screen = self.screen.clone();
-        move || {
-            let _ = screen.clear();
-            screen.set_draw_target(ProgressDrawTarget::hidden());
+    /// Adds a line above the others, which ends with the time since `start`.
+    pub fn add_headline(&self, start: Timestamp) {
+        self.screen.add(Line::Headline, "{msg} · {time}", "", age(start));
+    }
+
+    pub fn set_headline(&self, text: &str) {
+        self.screen.set_text(Line::Headline, text);
+    }
+
+    /// Gives a live line to each of the task's runs that began before anyone watched.
+    pub fn join(&mut self, task: &TaskView) {
+        for run in task.runs.iter().filter(|run| run.status == RunStatus::Running) {
+            let detail = task.summary.activity.as_deref().map_or_else(|| event::agent(run), inert_line);
+            self.begin_run(run, &detail);
         }
-    }
-
-    /// Leaves the terminal to `action`. No lock is held meanwhile, so an interrupt is still handled.
-    pub fn set_aside<T>(&self, action: impl FnOnce() -> T) -> T {
-        self.eraser()();
-        let result = action();
-        self.screen.set_draw_target(ProgressDrawTarget::stderr());
-        result
-    }
-
-    /// A line that stays above the others, with the time since `elapsed` ago.
-    pub fn headline(&self, elapsed: Duration) -> impl Fn(&str) + use<> {
-        let line = ProgressBar::no_length().with_elapsed(elapsed).with_finish(ProgressFinish::AndClear);
-        let line = self.screen.insert(0, line);
-        line.set_style(ProgressStyle::with_template("{msg} · {elapsed_precise}").expect("a valid template"));
-        line.enable_steady_tick(TICK);
-        move |text| line.set_message(for_screen(text))
     }
 
     pub fn show_activity(&self, activity: &ActivityNotification) {
@@ -66,8 +65,8 @@ impl Live {
             return;
         }
         let text = dim(inert_line(&activity.text));
-        if !self.screen.is_hidden() {
-            step.line.set_message(for_screen(&text));
+        if self.screen.is_live() {
+            self.screen.set_text(Line::Step(activity.run), &text);
         } else if !step.is_gate {
             self.print(step.task, &format!("  {text}"));
         }
@@ -86,31 +85,45 @@ impl Live {
                 &attempt::routine_gates(&results.iter().collect::<Vec<_>>()).unwrap_or_default(),
             );
         }
-        self.steps.retain(|id, step| !step.is_ended_by(*id, event));
+        for (id, _) in self.steps.extract_if(.., |id, step| step.is_ended_by(*id, event)) {
+            self.screen.remove(Line::Step(id));
+        }
+        self.note_trials(event);
+        let trial = self.trials.values().min().copied();
         match what {
-            What::RunStarted { run } => self.begin(run.id, event, run.step.to_string(), &event::agent(run)),
+            What::RunStarted { run } => self.begin_run(run, &event::agent(run)),
             What::GateStarted { gate, log } => {
-                let detail = if task.is_none() { say!("follow.merged_tree") } else { String::new() };
-                self.begin(*log, event, inert_line(&gate.to_string()), &detail);
+                let detail = match (task, trial) {
+                    (Some(_), _) => String::new(),
+                    (None, Some(Trial::OfMergedTree)) => say!("follow.merged_tree"),
+                    (None, Some(Trial::OfTarget)) => say!("follow.on_target"),
+                    (None, None) => return,
+                };
+                self.begin(*log, Underway { task, is_gate: true }, event.at, &gate.to_string(), &detail);
             }
-            What::GateEnded { .. } if task.is_none() => {
+            What::GateEnded { .. } if task.is_none() && trial == Some(Trial::OfMergedTree) => {
                 let text = event::describe(what);
                 let (first, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
                 self.print(task, &format!("{first}  {}{rest}", dim(say!("follow.merged_tree"))));
             }
+            // If the target is red too, the task's own failure says so.
+            What::GateEnded { .. } if task.is_none() => {}
             // Its verdict follows.
             What::RunEnded { run } if run.kind == Role::Reviewer && run.status == RunStatus::Succeeded => {}
             What::StatusChanged { from: Status::Landing, to: Status::Ready, reason: Some(reason) } => {
-                self.print(task, &Mark::Failed.before(words(reason)));
+                self.print(task, &Mark::Failed.before(wrapped(&words(reason))));
             }
             What::StatusChanged { to: Status::Failed, reason: Some(reason), .. } if !is_on_screen(reason) => {
                 self.print(
                     task,
-                    &Mark::Caution.before(say!("follow.attempt_failed", cause = reason.clone())),
+                    &Mark::Caution.before(wrapped(&say!("follow.attempt_failed", cause = reason.clone()))),
                 );
             }
             What::StatusChanged { to: Status::NeedsAttention, reason: Some(reason), .. } => {
-                self.print(task, &Mark::Caution.before(say!("follow.parked", cause = reason.clone())));
+                self.print(
+                    task,
+                    &Mark::Caution.before(wrapped(&say!("follow.parked", cause = reason.clone()))),
+                );
             }
             What::StatusChanged { to: Status::Paused | Status::Cancelled, .. } => {
                 self.print(task, &event::describe(what));
@@ -120,31 +133,41 @@ impl Live {
         }
     }
 
-    fn begin(&mut self, id: EffectId, event: &Event, name: String, detail: &str) {
-        let task = event.task;
-        if self.screen.is_hidden() {
-            self.print(task, Mark::Started.before(format_args!("{name}  {detail}")).trim_end());
+    fn note_trials(&mut self, event: &Event) {
+        let Some(task) = event.task else { return };
+        match &event.what {
+            What::StatusChanged { to: Status::Landing, .. } => self.trials.insert(task, Trial::OfMergedTree),
+            What::GateEnded { result } if result.is_red() => self.trials.insert(task, Trial::OfTarget),
+            What::StatusChanged { .. } | What::GateStarted { .. } | What::RunStarted { .. } => {
+                self.trials.remove(&task)
+            }
+            _ => None,
+        };
+    }
+
+    fn begin_run(&mut self, run: &Run, detail: &str) {
+        let step = Underway { task: Some(run.task), is_gate: false };
+        self.begin(run.id, step, run.started_at, &run.step.to_string(), detail);
+    }
+
+    fn begin(&mut self, id: EffectId, step: Underway, start: Timestamp, name: &str, detail: &str) {
+        let (task, name) = (step.task, inert_line(name));
+        self.steps.insert(id, step);
+        if !self.screen.is_live() {
+            return self.print(task, Mark::Started.before(format_args!("{name}  {detail}")).trim_end());
         }
         let template = format!(
-            "{}{} {{prefix}} {{elapsed:>3}}  {{wide_msg}}",
+            "{}{} {{prefix}} {{time:>4}}  {{wide_msg}}",
             dim(event::margin(task)),
             notable("{spinner}")
         );
-        let style = ProgressStyle::with_template(&for_screen(&template)).expect("a valid template");
         // Events queue up while a person is being asked.
-        let age = (UNIX_EPOCH + event.at.since(Timestamp(0))).elapsed().unwrap_or_default();
-        let line =
-            self.screen.add(ProgressBar::no_length().with_elapsed(age).with_finish(ProgressFinish::AndClear));
-        line.set_style(style.tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ "));
-        line.set_prefix(for_screen(&bold(format_args!("{name:15}"))));
-        line.set_message(for_screen(&dim(detail)));
-        line.enable_steady_tick(TICK);
-        self.steps
-            .insert(id, Underway { task, is_gate: matches!(event.what, What::GateStarted { .. }), line });
+        self.screen.add(Line::Step(id), &template, &bold(format_args!("{name:15}")), age(start));
+        self.screen.set_text(Line::Step(id), &dim(detail));
     }
 
     fn print(&self, task: Option<TaskId>, text: &str) {
-        self.screen.suspend(|| output::note(&event::of_task(task, text)));
+        output::note(&event::of_task(task, text));
     }
 }
 
@@ -170,6 +193,6 @@ fn is_on_screen(reason: &Message) -> bool {
         || reason.key.starts_with("failure.")
 }
 
-fn for_screen(text: &str) -> String {
-    output::coloured_for(&io::stderr(), text).into_owned()
+fn age(moment: Timestamp) -> Duration {
+    (UNIX_EPOCH + moment.since(Timestamp(0))).elapsed().unwrap_or_default()
 }

@@ -1,21 +1,24 @@
 //! Follows tasks, with their subtasks and remediations, until they finish or need a person.
 
 mod approval;
+mod echo;
 mod forge;
 mod live;
+mod screen;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
 use maestro_api::{
     Client, ClientError, EventNotification, EventsQuery, Notification, TaskSummary, TasksQuery, WaitParams,
 };
-use maestro_rules::{Kind, Outlook, ProjectId, Status, TaskId, What};
+use maestro_rules::{Kind, Message, Outlook, ProjectId, TaskId, What};
 
 use self::approval::Answer;
 use self::live::Live;
 use crate::exit::Result;
+use crate::render::style::with_hint;
 
 /// Past this many unread signals the event stream is left to wait, as it is while a person thinks.
 const BACKLOG: usize = 256;
@@ -58,9 +61,9 @@ impl Follower {
         move || drop(sender.send(Signal::Interrupted))
     }
 
-    /// Takes the live lines off the screen, from any thread.
-    pub fn eraser(&self) -> impl Fn() + Send + use<> {
-        self.live.eraser()
+    /// From now on an interrupt ends the process, with these words in place of the live lines.
+    pub fn exit_on_interrupt(&self, farewell: &Message) {
+        self.live.screen.exit_on_interrupt(with_hint(farewell));
     }
 
     /// Shows what happens to `roots` after the event `after`. If `asks`, the person is asked at each approval.
@@ -72,15 +75,8 @@ impl Follower {
         after: u64,
         asks: bool,
     ) -> Result<Ending> {
-        let query = EventsQuery {
-            project: Some(project),
-            after: Some(after),
-            follow: Some(true),
-            ..Default::default()
-        };
-        let (mut events, sender) = (client.events(&query)?, self.sender.clone());
-        thread::spawn(move || events.try_for_each(|heard| sender.send(Signal::Heard(heard))).is_ok());
-        let family = roots.iter().map(|&id| (id, Status::Init)).collect();
+        self.listen(client, project, after)?;
+        let family = roots.iter().copied().collect();
         Following {
             follower: self,
             client,
@@ -93,6 +89,17 @@ impl Follower {
         }
         .run()
     }
+
+    /// Turns the project's events after `after` into signals, as they come.
+    fn listen(&self, client: &Client, project: ProjectId, after: u64) -> Result<()> {
+        let (mut events, sender) = (client.events(&events_after(project, after, true))?, self.sender.clone());
+        thread::spawn(move || events.try_for_each(|heard| sender.send(Signal::Heard(heard))).is_ok());
+        Ok(())
+    }
+}
+
+fn events_after(project: ProjectId, after: u64, follow: bool) -> EventsQuery {
+    EventsQuery { project: Some(project), after: Some(after), follow: Some(follow), ..EventsQuery::default() }
 }
 
 struct Following<'a> {
@@ -101,7 +108,7 @@ struct Following<'a> {
     project: ProjectId,
     roots: &'a [TaskId],
     asks: bool,
-    family: BTreeMap<TaskId, Status>,
+    family: BTreeSet<TaskId>,
     /// The last event shown.
     seen: u64,
     undecided: VecDeque<TaskId>,
@@ -128,7 +135,7 @@ impl Following<'_> {
                 self.catch_up()?;
             }
             while let Some(id) = self.undecided.pop_front() {
-                if self.follower.live.set_aside(|| approval::ask(self.client, id))? == Answer::Left {
+                if self.follower.live.screen.set_aside(|| approval::ask(self.client, id))? == Answer::Left {
                     return self.needs_person();
                 }
             }
@@ -149,15 +156,14 @@ impl Following<'_> {
     }
 
     fn catch_up(&mut self) -> Result<()> {
-        let (project, after) = (Some(self.project), Some(self.seen));
-        let query = EventsQuery { project, after, follow: Some(false), ..Default::default() };
+        let query = events_after(self.project, self.seen, false);
         self.client.events(&query)?.try_for_each(|heard| self.hear(heard?))
     }
 
     fn needs_person(&self) -> Result<Ending> {
         let mut tasks =
             self.client.tasks(&TasksQuery { project: Some(self.project), unfinished: Some(true) })?;
-        tasks.retain(|task| self.family.contains_key(&task.id));
+        tasks.retain(|task| self.family.contains(&task.id));
         Ok(Ending::NeedsPerson(tasks))
     }
 
@@ -174,18 +180,14 @@ impl Following<'_> {
         self.seen = notification.id;
         let event = &notification.event;
         let is_ours = match (event.task, &event.what) {
-            (Some(id), What::TaskAdded { .. }) if !self.family.contains_key(&id) => self.adopt(id)?,
-            (Some(id), _) => self.family.contains_key(&id),
-            (None, What::GateStarted { .. } | What::GateEnded { .. }) => {
-                self.family.values().any(|status| *status == Status::Landing)
-            }
+            (Some(id), What::TaskAdded { .. }) if !self.family.contains(&id) => self.adopt(id)?,
+            (Some(id), _) => self.family.contains(&id),
             (None, _) => true,
         };
         if !is_ours {
             return Ok(());
         }
         if let (Some(id), What::StatusChanged { to, .. }) = (event.task, &event.what) {
-            self.family.insert(id, *to);
             self.undecided.retain(|other| *other != id);
             self.undecided.extend((self.asks && to.awaits_approval()).then_some(id));
         }
@@ -200,8 +202,8 @@ impl Following<'_> {
             Kind::Remediation { original } => Some(original),
             _ => task.summary.parent,
         };
-        let is_ours = origin.is_some_and(|origin| self.family.contains_key(&origin));
-        self.family.extend(is_ours.then_some((id, Status::Init)));
+        let is_ours = origin.is_some_and(|origin| self.family.contains(&origin));
+        self.family.extend(is_ours.then_some(id));
         Ok(is_ours)
     }
 }

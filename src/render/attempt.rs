@@ -3,7 +3,7 @@
 use maestro_rules::{Attempt, Finding, GateOutcome, GateResult, ReviewResult, Severity, Step, message};
 use maestro_text::{inert, inert_line};
 
-use super::style::{Mark, bad, dim, lines, prose, warning, with_hint};
+use super::style::{Mark, bad, dim, lines, prose, warning, with_hint, wrapped};
 use super::units::{listed, milliseconds};
 use crate::words::words;
 
@@ -36,7 +36,7 @@ pub fn is_routine(result: &GateResult) -> bool {
 
 pub fn routine_gates(results: &[&GateResult]) -> Option<String> {
     let names = listed(results.iter().map(|result| &result.gate));
-    (!results.is_empty()).then(|| Mark::Passed.before(say!("gate_line.passed", gate = names)))
+    (!results.is_empty()).then(|| Mark::Passed.before(wrapped(&say!("gate_line.passed", gate = names))))
 }
 
 pub fn review(result: &ReviewResult) -> String {

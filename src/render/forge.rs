@@ -7,7 +7,7 @@ use maestro_rules::forge::{
 use maestro_rules::{Outlook, message};
 use maestro_text::{inert, inert_line};
 
-use super::style::{Mark, bold, dim, indent, lines, notable, section, with_hint};
+use super::style::{Mark, bold, dim, hang, indent, lines, notable, prose, section, with_hint, wrapped};
 use super::units::{cost, listed, milliseconds, total_cost};
 use crate::words::words;
 
@@ -44,7 +44,8 @@ pub fn headline(view: &ForgeView) -> String {
 
 pub fn question(number: usize, asked: &Question) -> String {
     let recommended = say!("forge_line.recommended", answer = inert_line(&asked.recommended));
-    format!("{number}. {}\n   {}", inert_line(&asked.question), dim(recommended))
+    let text = lines([prose(&inert_line(&asked.question)), dim(prose(&recommended))]);
+    format!("{number}. {}", hang(&text, 3))
 }
 
 fn search(search: &Search) -> String {
@@ -84,7 +85,7 @@ fn questions(view: &ForgeView) -> Option<String> {
         say!("forge_line.questions"),
         (1..).zip(&view.questions).map(|(number, asked)| question(number, asked)),
     );
-    asked.map(|asked| format!("{asked}\n{}", indent(&say!("forge_line.questions_unattended"))))
+    asked.map(|asked| format!("{asked}\n{}", indent(&wrapped(&say!("forge_line.questions_unattended")))))
 }
 
 /// What a command prints when forge has paused or ended.
@@ -106,7 +107,7 @@ pub fn at_rest(view: &ForgeView, document: Option<(Document, &str)>) -> String {
             view.documents.iter().filter(|_| is_done).map(|one| one.path().to_owned()),
         ),
         Some(summary(view)),
-        is_done.then(|| say!("forge_summary.guidance", features = features)),
+        is_done.then(|| wrapped(&say!("forge_summary.guidance", features = features))),
     ])
 }
 
@@ -171,7 +172,7 @@ fn timeline(timeline: &Timeline) -> String {
         .map(|time| format!("{} {}ms ({:.0}%)", time.phase, time.duration_ms, time.share * 100.0));
     let body = [
         say!("forge_summary.total", milliseconds = timeline.total_ms),
-        say!("forge_summary.by_phase", phases = or_none(listed(phases))),
+        hang(&wrapped(&say!("forge_summary.by_phase", phases = or_none(listed(phases)))), 2),
         say!("forge_summary.failures", count = timeline.failures),
         say!("forge_summary.most_retried", phase = or_none(listed(timeline.most_retried))),
         say!("forge_summary.timeouts", count = timeline.timeouts),

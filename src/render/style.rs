@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use console::Term;
 use maestro_rules::{Message, Status};
 use maestro_text::inert;
+use textwrap::{Options, WordSplitter};
 
 use crate::words::{hint, words};
 
@@ -71,17 +72,28 @@ pub fn status(status: Status) -> String {
     }
 }
 
-/// On a terminal, breaks an agent's long lines between words, leaving room for a margin.
-pub fn prose(text: &str) -> String {
+/// The width to break lines at on a terminal, leaving room for a margin.
+fn prose_width() -> Option<usize> {
     const MARGIN: usize = 10;
+    let (_, columns) = Term::stdout().size_checked().filter(|_| Term::stderr().is_term())?;
+    Some(usize::from(columns).saturating_sub(MARGIN).clamp(30, 110))
+}
+
+/// An agent's text, with its long lines broken between words on a terminal.
+pub fn prose(text: &str) -> String {
     let text = inert(text.trim());
-    match Term::stdout().size_checked().filter(|_| Term::stderr().is_term()) {
-        Some((_, columns)) => {
-            let width = usize::from(columns).saturating_sub(MARGIN).clamp(30, 110);
-            textwrap::fill(&text, width)
-        }
-        None => text.into_owned(),
-    }
+    prose_width().map_or_else(|| text.to_string(), |width| textwrap::fill(&text, width))
+}
+
+/// As [`prose`], for a message. A path or a command in backticks stays on one line, so that it can be copied.
+pub fn wrapped(text: &str) -> String {
+    // A noncharacter, one column wide like the space it stands for.
+    const GLUE: &str = "\u{fdd0}";
+    let Some(width) = prose_width() else { return text.to_owned() };
+    let parts = text.split('`').zip([" ", GLUE].into_iter().cycle());
+    let glued = parts.map(|(part, space)| part.replace(' ', space)).collect::<Vec<_>>().join("`");
+    let options = Options::new(width).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(&glued, options).replace(GLUE, " ")
 }
 
 /// Indents every line but the first.
@@ -103,5 +115,6 @@ pub fn lines(lines: impl IntoIterator<Item = String>) -> String {
 
 /// A message, with its hint on the line below.
 pub fn with_hint(message: &Message) -> String {
-    lines([words(message)].into_iter().chain(hint(message).map(|hint| format!("{} {hint}", notable('→')))))
+    let hint = hint(message).map(|hint| format!("{} {}", notable('→'), wrapped(&hint).replace('\n', "\n  ")));
+    lines([wrapped(&words(message))].into_iter().chain(hint))
 }

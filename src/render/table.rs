@@ -2,10 +2,11 @@
 
 use console::{Term, measure_text_width, truncate_str};
 
-use super::style::dim;
+use super::style::{dim, lines};
 
 const GAP: usize = 2;
-const NARROWEST_CUT: usize = 20;
+/// Every status fits in this.
+const NARROWEST_CUT: usize = 15;
 
 #[derive(Default)]
 pub struct Table {
@@ -45,7 +46,8 @@ impl Table {
         self.within(usize::MAX)
     }
 
-    /// On a terminal, the widest columns are cut so that each row fits a line, even when indented.
+    /// On a terminal, the widest columns are cut so that each row fits a line, even when indented. If that is not
+    /// enough, the row's end is cut.
     pub fn fitted(&self) -> String {
         self.within(
             Term::stdout()
@@ -67,8 +69,8 @@ impl Table {
                 _ => break,
             }
         }
-        let mut text = String::new();
-        for row in &self.rows {
+        let line = |row: &Vec<Cell>| {
+            let mut text = String::new();
             for (cell, &width) in row.iter().zip(&widths) {
                 let cut = (cell.width > width)
                     .then(|| Cell::from(truncate_str(&cell.text, width, "…").into_owned()));
@@ -77,10 +79,9 @@ impl Table {
                 text.push_str(&" ".repeat((width + GAP).saturating_sub(cell.width)));
             }
             text.truncate(text.trim_end_matches(' ').len());
-            text.push('\n');
-        }
-        text.pop();
-        text
+            if excess == 0 { text } else { truncate_str(&text, room, "…").into_owned() }
+        };
+        lines(self.rows.iter().map(line))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Tasks: one in full, one in brief, and many in a table.
 
 use maestro_api::{TaskSummary, TaskView};
-use maestro_rules::{Attempt, Complexity, Kind, Run};
+use maestro_rules::{Attempt, Complexity, Kind, ReviewResult, Run};
 use maestro_text::{inert, inert_line, local_time};
 
 use super::style::{bold, dim, indent, lines, prose, section, status, with_hint};
@@ -61,13 +61,15 @@ pub fn table<'a>(tasks: impl IntoIterator<Item = &'a TaskSummary>) -> String {
     table.fitted()
 }
 
-pub fn full(task: &TaskView) -> String {
+/// `review` is the task's answer, if it is one of forge's reviews.
+pub fn full(task: &TaskView, review: Option<&ReviewResult>) -> String {
     let mut sections = vec![brief(&task.summary), indent(&facts(task))];
     if !task.body.trim().is_empty() {
         sections.push(section(say!("heading.body"), &inert(&task.body)));
     }
     sections.extend(task.plan.as_ref().map(planning::plan));
     sections.extend(task.spec.as_ref().map(planning::spec));
+    sections.extend(review.map(|review| section(say!("heading.verdict"), &attempt::review(review))));
     for attempt in &task.attempts {
         sections.push(section(attempt_heading(attempt), &attempt::evidence(attempt)));
     }

@@ -14,9 +14,9 @@ use super::init;
 use crate::context::Context;
 use crate::exit::{Error, Exit, Result};
 use crate::follow::Follower;
+use crate::output;
 use crate::render::forge as render;
 use crate::render::style::{Mark, with_hint};
-use crate::{interrupt, output};
 
 #[derive(clap::Args)]
 #[command(subcommand_negates_reqs = true)]
@@ -149,15 +149,10 @@ fn noted(opened: OpenedForge) -> OpenedForge {
 }
 
 fn follow(context: &Context, project: ProjectId, mut after: u64) -> Result {
-    let client = context.client()?;
+    let client = &context.watching_client()?;
     let view = loop {
         let follower = Follower::new();
-        let erase = follower.eraser();
-        interrupt::handle(move || {
-            erase();
-            output::note(&format!("\n{}", with_hint(&message!("forge_line.left_running"))));
-            interrupt::exit();
-        });
+        follower.exit_on_interrupt(&message!("forge_line.left_running"));
         let Some(mut view) = follower.follow_forge(client, project, after)? else {
             return Ok(Exit::Interrupted);
         };
