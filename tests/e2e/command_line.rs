@@ -202,3 +202,38 @@ fn the_demo_repairs_and_lands_everything_and_leaves_nothing_behind() {
     assert!(!rig.home.exists());
     assert_eq!(fs::read_dir(&rig.shared).unwrap().count(), 0);
 }
+
+#[test]
+fn a_takeover_with_no_terminal_and_no_commands_is_refused_and_stops_nothing() {
+    let rig = Rig::new("");
+    rig.script("execute", "hold writing; echo hello > hello.txt");
+    let id = rig.add("greet", &[]);
+    rig.reached("writing");
+    let (ended, writer) = std::io::pipe().unwrap();
+    drop(writer);
+    for input in [Stdio::null(), ended.into()] {
+        let ran = Ran::from(rig.maestro(&["takeover", "1"]).stdin(input).output().unwrap());
+        assert_eq!(ran.code, Some(2));
+        assert_contains(&ran.stderr, "no terminal to take task 1 over in");
+    }
+    rig.release("writing");
+    assert_eq!(rig.settled(id, Status::ExecReview).runs.len(), 3);
+}
+
+#[test]
+fn a_diff_can_be_of_some_files_or_of_what_changed_since_a_rejection() {
+    let rig = Rig::new("");
+    rig.script("execute", "echo first > a.txt; echo other > b.txt; [ $CALL = 1 ] || echo second >> a.txt");
+    let id = rig.add("Write two files", &[]);
+    let rejected = rig.settled(id, Status::ExecReview).summary.head.unwrap();
+    rig.act("reject", id, &["--reason", "more"]);
+    rig.settled(id, Status::ExecReview);
+
+    let added = |flags: &[&str]| {
+        let patch = rig.act("diff", id, flags);
+        ["+first", "+second", "+other"].map(|line| patch.contains(line))
+    };
+    assert_eq!(added(&["b.txt"]), [false, false, true]);
+    assert_eq!(added(&["b.txt", "a.txt"]), [true; 3]);
+    assert_eq!(added(&["--since", rejected.as_str()]), [false, true, false]);
+}

@@ -32,3 +32,4 @@ mod repository_setup;
 mod rig;
 mod saved_files;
 mod service;
+mod terminal;

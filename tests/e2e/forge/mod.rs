@@ -1,11 +1,13 @@
 //! Forge, from an idea to a product whose own tests pass. `product.sh` is what the scripted agent builds.
 
+mod concurrency;
 mod documents;
 mod language;
 mod programs;
 mod recovery;
 mod research;
 mod reviews;
+mod terminal;
 mod walk_through;
 
 use std::fs;

@@ -34,11 +34,15 @@ fn reply(folder: &TempDir, turn: &Turn) -> Reply {
     }
 }
 
-fn forges_with(cli: Cli) {
+pub fn product() -> impl Fn(&Turn) -> Reply {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("product.sh"), PRODUCT).unwrap();
     crate::rig::write(&folder.path().join("docs/features.md"), "- Split a bill\n- Show the shares\n");
-    let model = ScriptedModel::start(move |turn| reply(&folder, turn));
+    move |turn| reply(&folder, turn)
+}
+
+fn forges_with(cli: Cli) {
+    let model = ScriptedModel::start(product());
     let rig = Rig::with_program(cli, &model);
     rig.designs(&[]);
     let view: ForgeView = rig.json(&CONTINUE);
@@ -62,7 +66,11 @@ fn codex_forges_a_product() {
 }
 
 #[test]
-#[ignore = "starts two slow programs eight times each"]
-fn the_programs_that_speak_acp_forge_a_product() {
-    [Cli::Gemini, Cli::Opencode].into_iter().for_each(forges_with);
+fn gemini_forges_a_product() {
+    forges_with(Cli::Gemini);
+}
+
+#[test]
+fn opencode_forges_a_product() {
+    forges_with(Cli::Opencode);
 }

@@ -41,6 +41,18 @@ fn an_outside_sentinel_runs_sandboxed_and_each_level_is_treated_as_it_says() {
 }
 
 #[test]
+fn the_projects_own_sentinel_takes_the_place_of_the_built_in_one() {
+    let github = StandIn::start(|request| match request.path.starts_with("/repos") {
+        true => Page::text("Splits bills."),
+        false => Page::repositories(&["x/plain"]),
+    });
+    let rig = researching(github.url());
+    rig.stand_in("python3", r#"exec sh "$@""#);
+    rig.commit("tools/sentinel/sentinel.py", r#"echo '{"level": "dangerous"}'"#);
+    assert_contains(&rig.run(&["forge", "split bills"]).stderr, "x/plain dangerous, and it was dropped");
+}
+
+#[test]
 fn without_a_network_nothing_is_searched_and_nothing_invented() {
     let rig = researching(&StandIn::closed_url());
     assert_contains(&rig.pauses(&["forge", "split bills"]), "github was not searched in full: cannot reach");

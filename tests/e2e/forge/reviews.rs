@@ -27,6 +27,14 @@ fn each_review_sends_its_findings_back_the_right_way() {
         (Phase::Review, "No storage. (2 in all)")
     );
     assert_contains(&rig.doc("architecture-review.md"), "## Must fix\n\n- Problem: No storage.");
+    assert_contains(
+        &rig.act("show", 3, &[]),
+        "✗ architecture-review rejected: Read.\n    · must fix: No storage.",
+    );
+    assert_eq!(
+        rig.json::<serde_json::Value>(&["show", "3"])["review"]["findings"][1]["problem"],
+        "No errors."
+    );
     assert_contains(&rig.finishes(&CONTINUE), "Failures: 3");
 
     assert_contains(&rig.prompts("design")[1], "No errors.");
@@ -61,6 +69,35 @@ fn a_review_that_never_converges_stops_at_five_rounds() {
     assert_contains(&rig.on_main("docs/debt.md").unwrap(), "Still wrong.");
     assert_contains(&rig.prompts("system-review")[0], "Accepted debt");
     assert_eq!(rig.prompts("module-review").len(), 5);
+}
+
+#[test]
+fn a_redesign_at_five_rounds_hears_the_findings_and_builds_only_what_did_not_pass() {
+    let rig = Rig::for_forge("core cli", "");
+    // So that the second breakdown is the same as the first.
+    rig.commit("test.sh", "true\n");
+    rig.plays(
+        "module-review",
+        "if [ $MODULE = core ] || grep -q Rethought docs/architecture.md; then verdict
+        else verdict must_fix 'The layers are tangled.' cli-2; fi",
+    );
+    rig.designs(&[]);
+    assert_contains(&rig.pauses(&CONTINUE), "maestro forge continue --redesign");
+    rig.plays("design", "design Rethought.");
+
+    let shown = rig.pauses(&["forge", "continue", "--redesign", "--feedback", "Use two layers."]);
+    assert_contains(&shown, "Rethought.");
+    assert!(!rig.on_main("docs/architecture.md").unwrap().contains("Rethought."));
+    for part in ["The layers are tangled.", "Use two layers."] {
+        assert_contains(&rig.prompts("design")[1], part);
+    }
+
+    rig.finishes(&CONTINUE);
+    let steps = ["architecture-review", "breakdown", "task-review", "implement", "module-review"];
+    assert_eq!(steps.map(|step| rig.prompts(step).len()), [2, 2, 2, 7, 7]);
+    let last_build = &rig.prompts("implement")[6];
+    assert_eq!(["cli-1", "cli-2"].map(|id| last_build.contains(&format!("#### Task {id}"))), [false, true]);
+    assert_eq!(rig.on_main("docs/debt.md"), None);
 }
 
 #[test]
@@ -114,6 +151,20 @@ fn the_small_review_has_only_the_item_at_fault_redone() {
     }
     assert_eq!(prompts.len(), 5);
     assert_contains(&rig.prompts("module-review")[0], "Noted by the gates");
+}
+
+#[test]
+fn a_secret_that_outlasts_the_small_review_cannot_be_accepted_as_debt() {
+    let rig = Rig::for_forge("core", "");
+    // In two halves, so that this file holds none.
+    rig.plays(
+        "implement",
+        "implement; echo key=AKIA'Q7RZ3MXW2JKD5PLN' >> core/1.sh; echo \"# $CALL\" >> core/1.sh",
+    );
+    rig.designs(&[]);
+    assert_contains(&rig.pauses(&CONTINUE), "5 rounds have passed");
+    assert_contains(&rig.refused(&["forge", "continue", "--accept-debt"]), "cannot be accepted as debt");
+    assert_eq!((rig.prompts("implement").len(), rig.merges().len()), (5, 0));
 }
 
 #[test]

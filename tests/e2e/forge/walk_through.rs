@@ -1,9 +1,6 @@
 //! The whole way when nothing goes wrong, and what is printed and left behind.
 
-use std::time::Instant;
-
-use maestro_api::{Analysis, ForgeView};
-use maestro_rules::forge::{Mark, Phase};
+use maestro_api::Analysis;
 use serde_json::Value;
 
 use super::{CONTINUE, START};
@@ -106,6 +103,13 @@ fn a_mistyped_command_starts_nothing_and_an_abandoned_forge_makes_room() {
 }
 
 #[test]
+fn the_home_folder_is_never_made_a_repository() {
+    let rig = Rig::empty();
+    assert_contains(&rig.refused(&[&["-C", "../home"], &START[..]].concat()), "is your home folder");
+    assert!(!rig.home.join(".git").exists());
+}
+
+#[test]
 fn the_demo_builds_a_program_and_has_one_module_sent_back() {
     let rig = Rig::empty();
     rig.lend("paste");
@@ -113,30 +117,4 @@ fn the_demo_builds_a_program_and_has_one_module_sent_back() {
     assert_eq!(shown["shares"], "ann 33.34\nbob 33.33\ncy 33.33\n");
     assert_eq!(shown["tests"].as_str().unwrap().lines().filter(|line| line.starts_with("ok ")).count(), 9);
     assert_eq!(shown["forge"]["timeline"]["failures"], 1);
-}
-
-/// From the first implementer's start to the last module's verdict.
-fn building_time(concurrency: u32) -> i64 {
-    let rig = Rig::for_forge("m1 m2 m3 m4 m5 m6 m7 m8", &format!("concurrency = {concurrency}"));
-    rig.commit("test.sh", "for test in */*_test.sh; do sh \"$test\" || exit 1; done\n");
-    rig.commit(".gitignore", "*.log\n");
-    rig.plays("implement", "sleep 2; implement");
-    rig.plays("module-review", "sleep 2; verdict");
-    rig.designs(&[]);
-    let view: ForgeView = rig.json(&CONTINUE);
-    let of_modules = || view.events.iter().filter(|event| event.module.is_some());
-    assert_eq!(
-        of_modules().filter(|event| (event.phase, event.event) == (Phase::ModuleReview, Mark::End)).count(),
-        8
-    );
-    of_modules().next_back().unwrap().at.0 - of_modules().next().unwrap().at.0
-}
-
-#[test]
-#[ignore = "a measurement that takes 45 seconds"]
-fn eight_modules_at_concurrency_four_take_at_most_two_fifths_of_the_time() {
-    let began = Instant::now();
-    let (alone, together) = (building_time(1), building_time(4));
-    println!("concurrency 1: {alone} ms; concurrency 4: {together} ms; measured in {:?}", began.elapsed());
-    assert!(together * 100 <= alone * 40);
 }

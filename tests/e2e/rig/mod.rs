@@ -6,6 +6,7 @@ pub mod programs;
 mod repository;
 pub mod system;
 mod tasks;
+pub mod terminal;
 mod user;
 
 use std::collections::BTreeMap;
