@@ -30,6 +30,10 @@ test("a change waits in the queue and is tested there, shows in the charts, and 
   await expect(queue).toContainText(/Count.*In line/);
   await button(page, "Resume").click();
   await expect(queue).toContainText(/Count.*Being tested/);
+  // More happens during the test than the page keeps of the project's events.
+  maestro.write("backlog.md", Array.from({ length: 600 }, (_, index) => `- [ ] Part ${index}\n`).join(""));
+  await maestro.run("import", "--hold", join(maestro.folder, "backlog.md"));
+  await page.reload();
   await expect(region(page, "Latest test of a merged tree")).toContainText("Testing the merge");
   maestro.release("tested");
   await expect(region(page, "Recently done")).toContainText("Count");

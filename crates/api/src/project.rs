@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use maestro_rules::{Message, NewTask, Outlook, ProjectId, Settings, TaskId, Timestamp};
+use maestro_rules::{EffectId, Message, NewTask, Outlook, ProjectId, Settings, TaskId, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -41,6 +41,8 @@ pub struct QueueView {
     pub tasks: Vec<TaskId>,
     /// Those whose merged tree is being tested.
     pub testing: Vec<TaskId>,
+    /// The log of the newest command that is running on a merged tree or on the target.
+    pub log: Option<EffectId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, IntoParams)]

@@ -47,7 +47,7 @@ export function QueuePage() {
             })}
           </ol>
         </Section>
-        <LatestTest project={project.id} />
+        <LatestTest project={project.id} running={queue.log} />
         {landed.length > 0 && (
           <Section title={t.queue.recent}>
             <ol className="list">
@@ -69,19 +69,22 @@ export function QueuePage() {
 }
 
 /** The last command that ran on a merged tree or on the target. Those belong to no task. */
-function LatestTest({ project }: { project: number }) {
+function LatestTest({ project, running }: { project: number; running?: number | null }) {
   const events = useEvents({ project }).data?.filter(({ task }) => task == null) ?? [];
-  const started = events.findLast((event) => event.type === "gate_started");
-  if (!started) return null;
+  const starts = events.filter((event) => event.type === "gate_started");
+  // A long test may have started before the oldest of the recent events.
+  const log = running ?? starts.at(-1)?.log;
+  if (log === undefined) return null;
+  const started = starts.find((event) => event.log === log);
   const ended = events
     .filter((event) => event.type === "gate_ended")
-    .find(({ result }) => result.log === started.log);
+    .find(({ result }) => result.log === log);
   return (
     <Section
       title={t.queue.latestTest}
-      action={ended ? <GateChip result={ended.result} /> : <Age since={started.at} />}
+      action={ended ? <GateChip result={ended.result} /> : started && <Age since={started.at} />}
     >
-      <Log key={started.log} id={started.log} isAgent={false} />
+      <Log key={log} id={log} isAgent={false} />
     </Section>
   );
 }

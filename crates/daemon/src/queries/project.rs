@@ -1,7 +1,7 @@
 //! Projects as the API shows them.
 
 use maestro_api::{PausedAgent, ProjectView, QueueView};
-use maestro_rules::{ProjectId, Role, Settings, Stats};
+use maestro_rules::{ProjectId, Role, Settings, Stats, Work};
 
 use crate::daemon::now;
 use crate::{Daemon, Result};
@@ -40,6 +40,11 @@ impl Daemon {
                     .flat_map(|batch| &batch.links)
                     .map(|link| link.task)
                     .collect(),
+                log: state
+                    .effects()
+                    .filter(|it| it.project == id && it.task.is_none() && matches!(it.work, Work::Command(_)))
+                    .map(|effect| effect.id)
+                    .last(),
             },
             forge_pause: state.forge(id).and_then(|forge| state.forge_pause(forge)),
             cost_today_usd: (project.spend.day == state.day(now())).then_some(project.spend.usd),
