@@ -22,7 +22,7 @@ interface Goal {
 type Act = { visit: string } | { click: string } | { type: string; into: string };
 
 const LANES = { selector: ".card", text: "Generate the modules" };
-const SUMMARY = { selector: ".change h2", text: "5,000 files" };
+const SUMMARY = { selector: ".tree li", text: "package-lock.json" };
 
 /** One after another, in a page that has just loaded the lanes. */
 const STEPS: [name: string, Act, Goal][] = [
@@ -47,7 +47,7 @@ const STEPS: [name: string, Act, Goal][] = [
   ["Review of 5,000 files: summary and tree", { visit: `/tasks/${LARGE}/changes` }, SUMMARY],
   [
     "Opening a file on its next page",
-    { click: ".change > :last-child > :last-child" },
+    { click: ".change > .row:last-child > button:last-child" },
     { selector: ".diff", text: "1 * 3;" },
   ],
 ];
@@ -142,6 +142,7 @@ test("every view", async ({ browser, maestro }) => {
     await grow(maestro, size);
     for (let round = 0; round < ROUNDS; round++) {
       const [review, untilSummary] = await load(browser, maestro, `/tasks/${LARGE}/changes`, SUMMARY);
+      await expect(review.getByRole("heading", { name: "5,000 files" })).toBeVisible();
       await review.close();
       const [page, untilLanes] = await load(browser, maestro, "", LANES);
       record("First load: the lanes", untilLanes);
@@ -150,6 +151,7 @@ test("every view", async ({ browser, maestro }) => {
       expect(counts.reduce((sum, count) => sum + Number(count.replace(",", "")), 0)).toBe(size);
       for (const [name, step, goal] of STEPS) {
         const act = "visit" in step ? { visit: step.visit.replace("LOG", log) } : step;
+        if ("click" in act) await page.locator(act.click).waitFor();
         record(name, await test.step(name, () => page.evaluate(time, { ...goal, act }), { timeout: 20_000 }));
       }
       await page.close();

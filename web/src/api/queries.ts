@@ -1,4 +1,4 @@
-import { QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import { QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 
 import { chooseLanguage } from "../text/language";
 import { duration } from "../text/units";
@@ -63,15 +63,21 @@ export const useProjects = () => useLive(["projects"], () => answer(api.GET("/pr
 
 export const useTask = (id: number) => useLive(["task", id], () => answer(api.GET("/tasks/{id}", at(id))));
 
-/** The files that differ between two commits of a task. It waits for `to`. */
-export const useDiff = ({ task, from, to }: { task: number; from?: string; to?: string }) =>
-  useQuery({
+/** The files that differ between two commits of a task. */
+export const diffQuery = ({ task, from, to }: { task: number; from?: string; to: string }) =>
+  queryOptions({
     queryKey: ["diff", task, from, to],
     queryFn: () =>
       answer(api.GET("/tasks/{id}/diff", { params: { path: { id: task }, query: { from, to } } })),
-    enabled: to !== undefined,
     staleTime: Infinity,
   });
+
+/** Sets git to work on a task's newest change, so that the page can start up meanwhile. The page reports any failure. */
+export async function askForChange(task: number) {
+  const view = await answer(api.GET("/tasks/{id}", at(task))).catch(() => undefined);
+  const to = view?.attempts.at(-1)?.commit;
+  if (to) void queries.prefetchQuery(diffQuery({ task, to }));
+}
 
 const RECENT_EVENTS = 500;
 

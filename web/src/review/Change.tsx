@@ -1,7 +1,8 @@
-import { useEffect, useMemo, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useDeferredValue, useEffect, useMemo, useState } from "react";
 import type { ViewType } from "react-diff-view";
 
-import { useDiff } from "../api/queries";
+import { diffQuery } from "../api/queries";
 import type { Attempt, Task } from "../api/types";
 import { Decision } from "../task/Decision";
 import { Evidence, Lines, remarksOf } from "../task/Evidence";
@@ -53,7 +54,10 @@ export function Change({ task, attempt, onShowLatest }: Props) {
   const lastSeen = useLastSeen(task, to, isDecidable);
   const remarks = useMemo(() => remarksOf(attempt), [attempt]);
   const range = { task: task.id, from, to };
-  const { data: diff, error } = useDiff(range);
+  const { data: diff, error } = useQuery(diffQuery(range));
+  const stat = diff?.stat ?? (from ? undefined : attempt.stat);
+  // The summary and the tree are drawn a frame before the files.
+  const showsFiles = useDeferredValue(diff) === diff;
   const files = diff?.files ?? [];
   const first = page * FILES_IN_A_PAGE;
   const shown = files.slice(first, first + FILES_IN_A_PAGE);
@@ -103,8 +107,8 @@ export function Change({ task, attempt, onShowLatest }: Props) {
               )}
             </section>
             <div className="row wrap">
-              <h2>{diff && t.review.files(diff.stat.files)}</h2>
-              {diff && <Lines {...diff.stat} />}
+              <h2>{stat && t.review.files(stat.files)}</h2>
+              {stat && <Lines {...stat} />}
               <span className="grow" />
               {earlier.length > 0 && (
                 <select
@@ -133,19 +137,20 @@ export function Change({ task, attempt, onShowLatest }: Props) {
               />
             </div>
             {!diff && <Pending error={error} />}
-            {shown.map((file) => (
-              <FileSection
-                key={`${from} ${file.path}`}
-                range={range}
-                file={file}
-                view={isNarrow ? "unified" : view}
-                remarks={remarks.filter((remark) => remark.file === file.path)}
-                comments={comments}
-                takesComments={isDecidable}
-                target={target?.file === file.path ? target : undefined}
-              />
-            ))}
-            {files.length > FILES_IN_A_PAGE && (
+            {showsFiles &&
+              shown.map((file) => (
+                <FileSection
+                  key={`${from} ${file.path}`}
+                  range={range}
+                  file={file}
+                  view={isNarrow ? "unified" : view}
+                  remarks={remarks.filter((remark) => remark.file === file.path)}
+                  comments={comments}
+                  takesComments={isDecidable}
+                  target={target?.file === file.path ? target : undefined}
+                />
+              ))}
+            {showsFiles && files.length > FILES_IN_A_PAGE && (
               <div className="row">
                 <span className="grow muted">
                   {t.review.page(count(first + 1), count(first + shown.length), count(files.length))}

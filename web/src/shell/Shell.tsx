@@ -1,13 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { Redirect, Route, useLocation } from "wouter";
+import { Redirect, useLocation } from "wouter";
 
 import { Refusal } from "../api/client";
 import { useLanguage } from "../api/queries";
 import { SignedOut } from "../api/session";
 import { BoardContext, useWatch } from "../api/watch";
 import { Lanes } from "../lanes/Lanes";
-import { TASK_PATH, TaskAhead } from "../task/TaskAhead";
 import { NewTask } from "../task/TaskForm";
 import { useKeys } from "../ui/keys";
 import { Banners } from "./Banners";
@@ -35,23 +34,17 @@ export function Shell({ id }: { id: number }) {
 
   const cause = interruption?.cause;
   if (cause instanceof Refusal && cause.status < 500) return <Redirect to="~/" replace />;
-  const isReady = board && language.isSuccess && !(cause instanceof SignedOut);
+  if (!board || !language.isSuccess || cause instanceof SignedOut)
+    return <Waiting error={cause ?? language.error} />;
   return (
-    <>
-      {!(isReady && Pages) && <Route path={TASK_PATH} component={TaskAhead} />}
-      {isReady ? (
-        <BoardContext value={board}>
-          <TopBar onNewTask={() => setDialog("new")} onShortcuts={() => setDialog("keys")} />
-          <main>
-            <Banners isConnected={!interruption} />
-            {isAtLanes ? <Lanes onNewTask={() => setDialog("new")} /> : Pages && <Pages />}
-          </main>
-          {dialog === "new" && <NewTask onClose={close} />}
-          {dialog === "keys" && <Shortcuts onClose={close} />}
-        </BoardContext>
-      ) : (
-        <Waiting error={cause ?? language.error} />
-      )}
-    </>
+    <BoardContext value={board}>
+      <TopBar onNewTask={() => setDialog("new")} onShortcuts={() => setDialog("keys")} />
+      <main>
+        <Banners isConnected={!interruption} />
+        {isAtLanes ? <Lanes onNewTask={() => setDialog("new")} /> : Pages && <Pages />}
+      </main>
+      {dialog === "new" && <NewTask onClose={close} />}
+      {dialog === "keys" && <Shortcuts onClose={close} />}
+    </BoardContext>
   );
 }
