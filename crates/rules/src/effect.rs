@@ -60,6 +60,10 @@ pub enum Work {
     Watch {
         holds: Vec<Hold>,
     },
+    /// End when the target is no longer at `base`.
+    WatchTarget {
+        base: CommitId,
+    },
     /// Ask a paused agent for a word, to learn whether it works again.
     Probe {
         agent: String,

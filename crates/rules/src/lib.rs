@@ -40,7 +40,7 @@ pub use effect::{
 pub use event::{Approval, Decision, Event, Subject, What};
 pub use gate::{Flag, FlagKind, Gate, GateOutcome, GateResult, Inspection, MAX_DIFF_BYTES};
 pub use ids::{CommitId, EffectId, ProjectId, SlotId, TaskId, TreeId};
-pub use landing::{Batch, Entry, Hold, Link, Purpose, Queue, TreeResult, Trial};
+pub use landing::{Batch, Entry, Hold, Link, Overtaken, Purpose, Queue, TreeResult, Trial};
 pub use message::{Argument, Message};
 pub use model::{CLAUDE_DEFAULT, chosen_model, fallback_model};
 pub use pause::AgentPause;
@@ -57,7 +57,7 @@ pub use status::Status;
 pub use step::{Complexity, Priority, Role, Step};
 pub use task::{
     Conflict, Dependency, Detail, Edit, Feedback, Kind, MAX_BODY_BYTES, NewTask, Outlook, Release,
-    Resolution, Setback, Stage, Survey, Task, Until, Waiting, unattended,
+    Resolution, Setback, SparseDetail, Stage, Survey, Task, Until, Waiting, unattended,
 };
 pub(crate) use time::backoff;
 pub use time::{Span, Timestamp};

@@ -121,7 +121,7 @@ impl State {
     pub fn forget_details(&mut self, id: TaskId) {
         let task = &mut self.tasks[id.0 as usize - 1];
         if task.status.is_finished() {
-            *task.detail = Default::default();
+            task.detail = Default::default();
         }
     }
 

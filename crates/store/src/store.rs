@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use maestro_rules::{State, Task};
+use maestro_rules::{Detail, State, Task};
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::column::{Json, json, json_rows};
@@ -40,8 +40,8 @@ impl Store {
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             let mut task: Task = json(row, 0)?;
-            if let Some(Json(detail)) = row.get(1)? {
-                task.detail = detail;
+            if let Some(Json::<Detail>(detail)) = row.get(1)? {
+                task.detail = detail.into();
             }
             tasks.push(task);
         }

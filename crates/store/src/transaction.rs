@@ -6,7 +6,7 @@ use maestro_rules::{
     Approver, Attempt, Changes, Decision, EffectId, Event, GateOutcome, Run, Setback, State, Status, Task,
     Timestamp, What,
 };
-use rusqlite::{Params, params};
+use rusqlite::{Params, ToSql, params};
 
 use crate::StoreError;
 use crate::column::Json;
@@ -71,10 +71,11 @@ impl Transaction<'_> {
     /// A task that was stored as finished has forgotten its detail since, so the stored one stays.
     fn write_task(&self, task: &Task) -> rusqlite::Result<()> {
         let (parent, status) = (task.parent.map(|parent| parent.0), <&str>::from(task.status));
+        let detail: &dyn ToSql = if task.detail.is_empty() { &"{}" } else { &Json(&*task.detail) };
         self.execute(
             "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
              SET status = ?4, title = ?5, state = ?6, detail = iif(status IN ('done', 'cancelled'), detail, ?7)",
-            params![task.id.0, task.project.0, parent, status, task.title, Json(task), Json(&task.detail)],
+            params![task.id.0, task.project.0, parent, status, task.title, Json(task), detail],
         )
     }
 

@@ -9,7 +9,7 @@ use maestro_text::inert_line;
 use super::{Doing, texts};
 use crate::Result;
 
-/// Nothing announces that a person has saved a file or made a commit, so a held queue has to look.
+/// Nothing announces that a person has saved a file or made a commit, so the queue has to look.
 const FIRST_LOOK: Duration = Duration::from_millis(100);
 const LONGEST_BETWEEN_LOOKS: Duration = Duration::from_secs(2);
 
@@ -91,13 +91,25 @@ impl Doing<'_> {
     }
 
     pub(super) fn watch(&self, holds: &[Hold]) -> Result<Outcome> {
+        self.look_until(|repository| {
+            for hold in holds {
+                if !still_holds(repository, hold)? {
+                    return Ok(Some(Outcome::Done));
+                }
+            }
+            Ok(None)
+        })
+    }
+
+    pub(super) fn watch_target(&self, base: &CommitId) -> Result<Outcome> {
+        self.look_until(|repository| Ok((repository.target_tip()? != *base).then_some(Outcome::TargetMoved)))
+    }
+
+    fn look_until(&self, look: impl Fn(&Repository) -> Result<Option<Outcome>>) -> Result<Outcome> {
         let mut gap = FIRST_LOOK;
         while self.running.pause(gap) {
-            let repository = self.repository()?;
-            for hold in holds {
-                if !still_holds(&repository, hold)? {
-                    return Ok(Outcome::Done);
-                }
+            if let Some(outcome) = look(&self.repository()?)? {
+                return Ok(outcome);
             }
             self.daemon.live.note_stall(self.running, None);
             gap = (gap + gap / 4).min(LONGEST_BETWEEN_LOOKS);

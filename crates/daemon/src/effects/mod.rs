@@ -139,6 +139,7 @@ impl Daemon {
             Work::Build { entries, .. } => doing.build(entries),
             Work::Swap { base, links } => doing.swap(base, links),
             Work::Watch { holds } => doing.watch(holds),
+            Work::WatchTarget { base } => doing.watch_target(base),
             Work::Forge(work) => doing.forge_work(work),
             Work::Probe { agent, role } => doing.probe(agent, *role),
         };

@@ -3,6 +3,7 @@
 mod bisect;
 mod queue;
 mod trial;
+mod watch;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,16 @@ pub struct Queue {
     pub retests: u32,
     /// The head that was last tested ahead of its approval, on the target as it now is.
     pub tested_ahead: Option<CommitId>,
+    #[serde(default)]
+    pub overtaken: Overtaken,
+}
+
+/// What has been lost to other people's commits since the last landing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Overtaken {
+    pub batches: u32,
+    /// Tasks found green before a culprit. They are tried alone next, so that they need only one trial's peace.
+    pub innocent: Vec<TaskId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

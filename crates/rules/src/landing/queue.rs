@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::bisect::{Known, Next, decide};
 use crate::forge::ForgeWork;
 use crate::{
-    Batch, Built, Effect, Entry, Hold, Outcome, ProjectId, Purpose, Setback, Stage, State, Status, TaskId,
-    TreeId, Turn, What, Work, backoff, message,
+    Batch, Built, Effect, Entry, Hold, Outcome, Overtaken, ProjectId, Purpose, Setback, Stage, State, Status,
+    TaskId, TreeId, Turn, What, Work, backoff, message,
 };
 
 const MAX_BATCH: usize = 64;
@@ -54,6 +54,9 @@ impl Turn<'_> {
         let queue = &mut self.project_mut(self.task(id).project).queue;
         queue.entries.retain(|entry| entry.task != id);
         queue.batch.take_if(|batch| batch.links.iter().any(|link| link.task == id));
+        if queue.entries.is_empty() {
+            queue.overtaken = Overtaken::default();
+        }
     }
 
     pub(crate) fn look_again(&mut self, project: ProjectId) {
@@ -69,16 +72,8 @@ impl Turn<'_> {
             self.build_batch(id);
             self.retest_red_target(id);
         }
-        let queue = &self.project(id).queue;
-        let holds: Vec<Hold> = queue.entries.iter().filter_map(|entry| entry.hold.clone()).collect();
-        let is_empty = queue.entries.is_empty();
-        let wanted = (!holds.is_empty() && self.state.is_queue_at_rest(id)).then_some(Work::Watch { holds });
-        let is_watch = |effect: &Effect| effect.project == id && matches!(effect.work, Work::Watch { .. });
-        self.stop(|effect| is_watch(effect) && Some(&effect.work) != wanted.as_ref());
-        if let Some(watch) = wanted.filter(|_| !self.state.effects().any(|e| is_watch(e) && !e.stopping)) {
-            self.start(id, None, watch);
-        }
-        if is_empty {
+        self.tend_watch(id);
+        if self.project(id).queue.entries.is_empty() {
             self.stop_trials(id, |trial| trial.purpose == Purpose::Landing);
         }
     }
@@ -118,8 +113,12 @@ impl Turn<'_> {
         }
         let queue = &mut self.project_mut(id).queue;
         queue.holds_in_doubt = false;
-        let (free, held): (Vec<&Entry>, Vec<&Entry>) =
+        let (mut free, held): (Vec<&Entry>, Vec<&Entry>) =
             queue.entries.iter().partition(|entry| entry.hold.is_none());
+        let is_innocent = |entry: &&Entry| queue.overtaken.innocent.contains(&entry.task);
+        if free.iter().any(is_innocent) {
+            free.retain(is_innocent);
+        }
         let entries = free.into_iter().take(MAX_BATCH).chain(held).cloned().collect();
         self.start(id, None, Work::Build { entries, ahead: false });
     }
@@ -131,9 +130,7 @@ impl Turn<'_> {
         {
             return Duration::ZERO;
         }
-        let own_gates = self.task(first).detail.attempt.iter().flat_map(|attempt| &attempt.gates);
-        let trial_ms = own_gates.map(|result| result.duration_ms).sum::<u64>().max(project.queue.trial_ms);
-        (Duration::from_millis(trial_ms) / JOIN_WAIT_SHARE).clamp(SHORTEST_JOIN_WAIT, LONGEST_JOIN_WAIT)
+        (self.expected_trial(first) / JOIN_WAIT_SHARE).clamp(SHORTEST_JOIN_WAIT, LONGEST_JOIN_WAIT)
     }
 
     /// Returns whether the queue changed, so that there may be more to do.
@@ -209,7 +206,9 @@ impl Turn<'_> {
     pub(crate) fn landing_step_ended(&mut self, effect: &Effect, outcome: Outcome) {
         let id = effect.project;
         match (&effect.work, outcome) {
-            (Work::Watch { .. }, _) if effect.stopping => {}
+            (Work::Watch { .. } | Work::WatchTarget { .. }, _) if effect.stopping => {}
+            (Work::WatchTarget { .. }, Outcome::TargetMoved) => self.overtaken(id, &[]),
+            (Work::Swap { links, .. }, Outcome::TargetMoved) => self.overtaken(id, links),
             (Work::Watch { .. }, _) => self.look_again(id),
             (Work::Build { ahead: true, .. }, _) if self.project(id).paused => {
                 self.project_mut(id).queue.tested_ahead = None;
@@ -227,6 +226,7 @@ impl Turn<'_> {
             (Work::Swap { links, .. }, Outcome::Done) => {
                 let queue = &mut self.project_mut(id).queue;
                 (queue.batch, queue.tested_ahead, queue.retests) = (None, None, 0);
+                queue.overtaken = Overtaken::default();
                 let target = self.project(id).settings.target.clone();
                 for link in links {
                     self.emit_for(
@@ -241,7 +241,7 @@ impl Turn<'_> {
             (Work::Swap { links, .. }, Outcome::Failed(fault)) => {
                 self.park_entries(id, links.iter().map(|link| link.task).collect(), &fault);
             }
-            (Work::Swap { .. }, _) => self.project_mut(id).queue.batch = None,
+            (Work::Swap { .. } | Work::WatchTarget { .. }, _) => self.project_mut(id).queue.batch = None,
             _ => {}
         }
     }

@@ -41,6 +41,14 @@ impl Turn<'_> {
         self.start_command(id, None, order);
     }
 
+    /// How long a trial with this task in it is likely to take.
+    pub(super) fn expected_trial(&self, id: TaskId) -> Duration {
+        let task = self.task(id);
+        let own_gates = task.detail.attempt.iter().flat_map(|attempt| &attempt.gates);
+        let own_ms: u64 = own_gates.map(|result| result.duration_ms).sum();
+        Duration::from_millis(own_ms.max(self.project(task.project).queue.trial_ms))
+    }
+
     pub(super) fn stop_trials(&mut self, id: ProjectId, unwanted: impl Fn(&Trial) -> bool) {
         let trials = self.project(id).queue.trials.iter();
         let slots: Vec<SlotId> = trials.filter(|trial| unwanted(trial)).map(|trial| trial.slot).collect();

@@ -170,7 +170,7 @@ impl Task {
             spent: Usage::default(),
             created_at: now,
             updated_at: now,
-            detail: Box::default(),
+            detail: Default::default(),
         };
         Ok((task, new.body))
     }

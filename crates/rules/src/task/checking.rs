@@ -14,7 +14,7 @@ impl Turn<'_> {
         let task = self.task_mut(id);
         task.stage = task.stage.map(|_| Stage::Check);
         (task.head, task.base) = (Some(head.clone()), Some(base.clone()));
-        let detail = &mut task.detail;
+        let detail = &mut *task.detail;
         detail.conflict.iter_mut().for_each(|conflict| conflict.progress = Resolution::Committed);
         if let Some(attempt) = detail.attempt.as_ref().filter(|attempt| attempt.commit == head) {
             // A later command may need what an earlier one built, and that may be gone. And for a commit that
@@ -128,7 +128,7 @@ impl Turn<'_> {
         let reason = red.first().map_or_else(|| message!("attempt.red"), GateResult::summary);
         let inherited = &self.task(id).detail.inherited_gates;
         if !red.is_empty() && red.iter().all(|result| inherited.contains(&result.gate)) {
-            let detail = &mut self.task_mut(id).detail;
+            let detail = &mut *self.task_mut(id).detail;
             (detail.setback, detail.answered) = (Some(Setback::Gates(red)), false);
             return self.park(id, message!("parked.inherited_gate", id = id, cause = reason));
         }

@@ -10,7 +10,7 @@ pub(super) const MAX_INTERRUPTIONS: u32 = 20;
 impl Turn<'_> {
     /// The work was judged and found wanting. Its author goes on at once.
     pub(crate) fn send_back(&mut self, id: TaskId, setback: Setback, reason: Message) {
-        let detail = &mut self.task_mut(id).detail;
+        let detail = &mut *self.task_mut(id).detail;
         (detail.setback, detail.error, detail.answered) = (Some(setback), None, false);
         self.fail(id, reason, Duration::ZERO);
     }

@@ -78,7 +78,7 @@ impl Turn<'_> {
         let reason = message!("landing.conflict", target = &target, files = Argument::list(&files));
         let task = self.task(id);
         if task.remediates().is_some() {
-            let detail = &mut self.task_mut(id).detail;
+            let detail = &mut *self.task_mut(id).detail;
             (detail.answered, detail.setback, detail.contested) = (false, None, files);
             return self.fail(id, reason, Duration::ZERO);
         }
@@ -101,7 +101,7 @@ impl Turn<'_> {
         match self.add_derived(id, Kind::Remediation { original: id }, new) {
             Ok(remediation) => {
                 self.task_mut(id).remediation = Some(remediation);
-                let detail = &mut self.task_mut(remediation).detail;
+                let detail = &mut *self.task_mut(remediation).detail;
                 (detail.contested, detail.inherited_gates) = (files, waived);
             }
             Err(refusal) => self.park(id, message!("parked.because", id = id, cause = refusal.message)),

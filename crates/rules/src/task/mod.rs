@@ -3,6 +3,7 @@
 mod add;
 mod approval;
 mod checking;
+mod detail;
 mod edit;
 mod failure;
 mod family;
@@ -20,14 +21,15 @@ use utoipa::ToSchema;
 pub use add::{Dependency, MAX_BODY_BYTES, NewTask};
 pub(crate) use add::{derived_title, validate_body};
 pub(crate) use approval::validate_words;
+pub use detail::{Conflict, Detail, Feedback, Resolution, Setback, SparseDetail};
 pub use edit::Edit;
 pub use schedule::Survey;
 pub use unattended::unattended;
 pub use waiting::{Outlook, Until, Waiting};
 
 use crate::{
-    AgentFailure, Attempt, CommitId, Complexity, Conversation, Flag, Gate, GateResult, Message, Plan,
-    Priority, ProjectId, ReviewResult, Scope, Settings, SlotId, Spec, Status, Step, TaskId, Timestamp, Usage,
+    CommitId, Complexity, Message, Priority, ProjectId, Scope, Settings, SlotId, Status, Step, TaskId,
+    Timestamp, Usage,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,7 +78,7 @@ pub struct Task {
     pub updated_at: Timestamp,
     /// Stored apart, and not kept in memory once the task is finished.
     #[serde(skip)]
-    pub detail: Box<Detail>,
+    pub detail: SparseDetail,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -137,92 +139,6 @@ pub enum Stage {
     Baseline,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Detail {
-    pub spec: Option<Spec>,
-    pub plan: Option<Plan>,
-    pub forge_answer: Option<crate::forge::ForgeAnswer>,
-    /// How many of its failures were a module's small reviews.
-    pub small_reviews: u32,
-    /// The planner's or author's work is in, so that run is not paid for again.
-    pub answered: bool,
-    pub report: String,
-    pub denials: Vec<String>,
-    /// Flags raised during runs, for every later attempt to carry.
-    pub flags: Vec<Flag>,
-    /// What the latest resolution dropped. It joins `flags` if another conflict takes that one's place.
-    pub dropped: Vec<Flag>,
-    pub attempt: Option<Attempt>,
-    pub conflict: Option<Conflict>,
-    /// For a remediation: the files that last conflicted with the target.
-    pub contested: Vec<String>,
-    /// Gates that may be red for what it carries over from another task, which is not its agent's to change.
-    pub inherited_gates: Vec<Gate>,
-    /// The author's conversation, and the agent it belongs to.
-    pub conversation: Option<(String, Conversation)>,
-
-    /// Why the last attempt did not land.
-    pub setback: Option<Setback>,
-    /// How the last run failed, if it did.
-    pub error: Option<AgentFailure>,
-    /// What a person has said about the work, oldest first.
-    pub feedback: Vec<Feedback>,
-    pub question: Option<String>,
-    /// Why it must park as soon as nothing runs for it.
-    pub halt: Option<Message>,
-    /// Runs in a row that ended for reasons which count against nobody.
-    pub interruptions: u32,
-    /// The person has been told that a budget misses some of its runs.
-    pub escapes_budget: bool,
-
-    /// It parked because the target drifted, and `retry` will accept that.
-    pub drifted: bool,
-    pub accepts_drift: bool,
-    pub taken_over: bool,
-    pub readied_for_person: bool,
-    pub reason_before_pause: Option<Message>,
-    /// The newest head whose history is known to hold no secret.
-    pub clean_head: Option<CommitId>,
-    pub history_is_suspect: bool,
-}
-
-/// A conflicted merge or revert that was left in the task's worktree.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Conflict {
-    /// The branch's head before, and what was merged into it. A revert has no second side.
-    pub ours: CommitId,
-    pub theirs: Option<CommitId>,
-    pub files: Vec<String>,
-    pub progress: Resolution,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Resolution {
-    Open,
-    Resolved,
-    Committed,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Setback {
-    NoChange,
-    Gates(Vec<GateResult>),
-    Reviews(Vec<ReviewResult>),
-    /// It passed alone, and failed once merged with the target.
-    MergedTree(GateResult),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Feedback {
-    Rejection(String),
-    Note(String),
-    Answer { question: String, answer: String },
-}
-
 impl Task {
     pub fn remediates(&self) -> Option<TaskId> {
         if let Kind::Remediation { original } = self.kind { Some(original) } else { None }
@@ -252,20 +168,5 @@ impl Task {
         let text =
             settings.commit_template.replace("{id}", &self.id.to_string()).replace("{title}", &self.title);
         format!("{}\n\nMaestro-Task: {}\n", text.trim(), self.id)
-    }
-}
-
-impl Detail {
-    /// Whether the worktree holds a merge or revert that is not yet committed.
-    pub fn is_mid_merge(&self) -> bool {
-        self.conflict.as_ref().is_some_and(|conflict| conflict.progress != Resolution::Committed)
-    }
-
-    /// Keeps what a person said for later prompts, and starts the work again.
-    pub(crate) fn hear(&mut self, feedback: Feedback) {
-        const KEPT: usize = 5;
-        self.feedback.push(feedback);
-        self.feedback.drain(..self.feedback.len().saturating_sub(KEPT));
-        self.answered = false;
     }
 }

@@ -117,7 +117,7 @@ impl Turn<'_> {
             (_, Outcome::Committed(committed)) => self.committed(id, committed),
             (_, Outcome::Drifted { files, conflicts }) => {
                 let (files, target) = (Argument::list(files), self.settings_for(id).target.clone());
-                let detail = &mut self.task_mut(id).detail;
+                let detail = &mut *self.task_mut(id).detail;
                 detail.drifted = true;
                 detail.halt = Some(match conflicts {
                     true => message!("parked.drift_conflicts", id = id, target = target, files = files),
@@ -135,7 +135,7 @@ impl Turn<'_> {
         if !on_branch {
             return;
         }
-        let detail = &mut task.detail;
+        let detail = &mut *task.detail;
         if task.head.is_none() && matches!(task.kind, Kind::Remediation { .. }) {
             detail.clean_head = prepared.conflict.as_ref().map(|conflict| conflict.ours.clone());
         }

@@ -66,7 +66,7 @@ impl Turn<'_> {
         if self.task(id).status.is_finished() {
             return;
         }
-        let detail = &mut self.task_mut(id).detail;
+        let detail = &mut *self.task_mut(id).detail;
         if !end.moved_refs.is_empty() {
             let message = message!("attempt.refs_moved", refs = Argument::list(&end.moved_refs));
             let flag = Flag { kind: FlagKind::RefMoved, file: None, line: None, message: message.clone() };
@@ -74,7 +74,7 @@ impl Turn<'_> {
             self.update_attempt(id, |attempt| attempt.flags.push(flag));
             self.notify(effect.project, Some(id), message);
         }
-        let detail = &mut self.task_mut(id).detail;
+        let detail = &mut *self.task_mut(id).detail;
         if order.step.writes() {
             detail.denials.clone_from(&end.denials);
         }
@@ -109,7 +109,7 @@ impl Turn<'_> {
 
     fn take_answer(&mut self, id: TaskId, effect: &Effect, step: Step, answer: Answer) {
         let task = self.task_mut(id);
-        let detail = &mut task.detail;
+        let detail = &mut *task.detail;
         detail.interruptions = 0;
         if !step.reviews_attempt() {
             (detail.error, detail.answered) = (None, true);
@@ -189,7 +189,7 @@ impl Turn<'_> {
     }
 
     fn count_interruption(&mut self, id: TaskId, cause: crate::Message) {
-        let detail = &mut self.task_mut(id).detail;
+        let detail = &mut *self.task_mut(id).detail;
         detail.interruptions += 1;
         if detail.interruptions > MAX_INTERRUPTIONS {
             let count = detail.interruptions;

@@ -126,7 +126,7 @@ impl Turn<'_> {
         let (from, reason) = (task.paused_from.take(), task.detail.reason_before_pause.take());
         if std::mem::take(&mut task.detail.taken_over) {
             // Whatever the person left is the work now, and takes every gate afresh.
-            let detail = &mut task.detail;
+            let detail = &mut *task.detail;
             (detail.answered, detail.attempt, detail.question) = (true, None, None);
             (task.release, task.retry_at, task.returns_to) = (Release::Started, None, None);
             self.forgive(id);
@@ -163,7 +163,7 @@ impl Turn<'_> {
         }
         self.require_stoppable(id)?;
         self.name_branch(id);
-        let detail = &mut self.task_mut(id).detail;
+        let detail = &mut *self.task_mut(id).detail;
         (detail.taken_over, detail.readied_for_person, detail.halt) = (true, false, None);
         self.pause(id)?;
         self.advance(id);

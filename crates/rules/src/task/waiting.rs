@@ -131,7 +131,9 @@ impl<'a> Survey<'a> {
             return wait(message!("waiting.project_paused"), Until::Person);
         }
         let queue = &self.project.queue;
-        let hold = queue.entries.iter().find(|entry| entry.task == task.id)?.hold.as_ref()?;
+        let Some(hold) = &queue.entries.iter().find(|entry| entry.task == task.id)?.hold else {
+            return wait(self.project.losing_race()?, Until::Time);
+        };
         // Whatever else is under way may be the very change that turns the target green.
         let others =
             self.state.unfinished(self.project.id).filter(|_| matches!(hold, Hold::TargetRed { .. }));

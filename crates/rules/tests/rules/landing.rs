@@ -79,6 +79,48 @@ fn neither_a_flaky_gate_nor_a_person_committing_starves_an_innocent_task() {
     }
 }
 
+/// Has every effect end that is not a trial still wanted.
+fn work_up_to_a_trial(sim: &mut Sim) {
+    sim.work_but(|effect| effect.work.is_job() && !effect.stopping);
+}
+
+#[test]
+fn a_trial_is_given_up_when_the_target_moves_and_the_first_quiet_one_lands() {
+    let (mut sim, ids) = awaiting(0, [Harmless; 3]);
+    sim.approve(&ids);
+    for _ in 0..5 {
+        work_up_to_a_trial(&mut sim);
+        sim.world().commit_on_target(0, Harmless);
+    }
+    work_up_to_a_trial(&mut sim);
+    assert_eq!(sim.why(ids[0]), "landing.overtaken");
+    assert_eq!(sim.outlook(PROJECT), Outlook::Moving);
+    sim.world().trials = 0;
+    sim.settle();
+    assert!(all_are(&sim, &ids, Status::Done));
+    assert_eq!(sim.world().trials, 1);
+}
+
+#[test]
+fn with_a_culprit_in_the_batch_a_commit_after_every_second_trial_starves_nobody() {
+    for seed in 0..60 {
+        let culprit = seed as usize % 8;
+        let (mut sim, mut ids) =
+            awaiting(seed, (0..8).map(|at| if at == culprit { Clashing } else { Harmless }));
+        sim.world().commit_on_target(0, Clashing);
+        sim.approve(&ids);
+        for _ in 0..40 {
+            work_up_to_a_trial(&mut sim);
+            sim.end_one(|_| true);
+            work_up_to_a_trial(&mut sim);
+            sim.world().commit_on_target(1, Harmless);
+            sim.end_one(|effect| effect.work.is_job());
+        }
+        assert_eq!(sim.status(ids.remove(culprit)), Status::NeedsAttention, "seed {seed}");
+        assert!(all_are(&sim, &ids, Status::Done), "seed {seed}");
+    }
+}
+
 #[test]
 fn a_red_target_blames_nobody_and_a_commit_that_mends_it_frees_the_queue() {
     let (mut sim, ids) = awaiting(0, [Harmless; 3]);

@@ -53,8 +53,12 @@ fn result(gate: Gate, is_red: bool) -> GateResult {
 impl World {
     /// Only a watch may never end.
     pub fn can_end(&self, effect: &Effect) -> bool {
-        let Work::Watch { holds } = &effect.work else { return true };
-        effect.stopping || !holds.iter().all(|hold| self.holds(hold))
+        match &effect.work {
+            _ if effect.stopping => true,
+            Work::Watch { holds } => !holds.iter().all(|hold| self.holds(hold)),
+            Work::WatchTarget { base } => number(base) != self.git.target,
+            _ => true,
+        }
     }
 
     pub fn new_file(&mut self) -> u32 {
@@ -71,7 +75,7 @@ impl World {
     }
 
     pub fn carry_out(&mut self, effect: &Effect, state: &State, now: Timestamp) -> Outcome {
-        let is_watch = matches!(effect.work, Work::Watch { .. });
+        let is_watch = matches!(effect.work, Work::Watch { .. } | Work::WatchTarget { .. });
         if effect.stopping && self.rng.bool() {
             return Outcome::Interrupted;
         }
@@ -103,6 +107,7 @@ impl World {
             (Work::Forge(work), _) => super::forge::carry_out(self, work),
             (Work::Build { entries, .. }, _) => self.build(entries),
             (Work::Swap { base, links }, _) => self.swap(number(base), links),
+            (Work::WatchTarget { .. }, _) => Outcome::TargetMoved,
             (Work::Probe { .. }, _) => {
                 let failure = self.weather.failure(&mut self.rng, now).filter(|_| self.rng.bool());
                 let word = Answer::Report(Report::Written("OK".into()));
