@@ -13,7 +13,8 @@ pub struct Workload {
     pub tasks: usize,
     pub concurrency: usize,
     pub agent_seconds: u32,
-    pub test_seconds: u32,
+    /// What the test suite does, in `sh`.
+    pub tests: &'static str,
     runs: usize,
     /// The peer's worktrees pile up on a large repository until the disk is full.
     with_peer: bool,
@@ -25,7 +26,7 @@ pub const SMALL: Workload = Workload {
     tasks: 40,
     concurrency: 4,
     agent_seconds: 0,
-    test_seconds: 0,
+    tests: ":",
     runs: 3,
     with_peer: true,
 };
@@ -34,7 +35,7 @@ pub const SLOW_SUITE: Workload = Workload {
     tasks: 24,
     concurrency: 8,
     agent_seconds: 1,
-    test_seconds: 2,
+    tests: "sleep 2",
     runs: 1,
     ..SMALL
 };
@@ -42,6 +43,14 @@ pub const LARGE: Workload =
     Workload { name: "large", site: || Site::new(20_000), runs: 1, with_peer: false, ..SMALL };
 pub const OWN: Workload =
     Workload { name: "a clone of this repository", site: Site::cloned, runs: 1, ..SMALL };
+/// The tests of the rules, which each new worktree has to compile first.
+pub const OWN_TESTS: Workload = Workload {
+    name: "a clone of this repository, with real tests",
+    tasks: 6,
+    concurrency: 2,
+    tests: "cargo test --quiet --offline --locked --package maestro-rules",
+    ..OWN
+};
 
 type Contestant = fn(&Site, &Workload) -> Duration;
 
@@ -78,7 +87,7 @@ pub fn compare(workload: &Workload) {
 }
 
 fn with_maestro(site: &Site, workload: &Workload) -> Duration {
-    let (verify, concurrency) = (site.suite(workload.test_seconds), workload.concurrency);
+    let (verify, concurrency) = (site.suite(workload.tests), workload.concurrency);
     let settings = format!("auto_approve_exec = true\nconcurrency = {concurrency}\nverify = {verify:?}\n");
     let maestro = Maestro::new(site, &format!(":{}", pause(workload.agent_seconds)), &settings);
     maestro.run(&["pause"]);
@@ -101,7 +110,7 @@ fn with_git_loop(site: &Site, workload: &Workload) -> Duration {
          done\n",
         workload.tasks,
         pause(workload.agent_seconds),
-        site.suite(workload.test_seconds),
+        site.suite(workload.tests),
     );
     time(|| drop(site.run("sh", &["-c", &script], &[0])))
 }

@@ -1,10 +1,12 @@
 //! Maestro on a site, with its defaults: the sandbox, both reviews, durable writes and a tested landing.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use maestro_api::DaemonInfo;
 
 use crate::site::Site;
+use crate::timing::time;
 
 pub fn program() -> PathBuf {
     std::env::var_os("MAESTRO_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_maestro").into()).into()
@@ -51,6 +53,13 @@ impl<'a> Maestro<'a> {
         let task: serde_json::Value =
             serde_json::from_str(&self.run(&[&["--json", "add", "Write a file"], flags].concat())).unwrap();
         task["id"].to_string()
+    }
+
+    /// Returns how long the import took.
+    pub fn import_held(&self, tasks: usize) -> Duration {
+        let line = |task| format!("- [ ] Make part {task} of the product do what its users expect\n");
+        let list = self.site.write("backlog.md", &(0..tasks).map(line).collect::<String>());
+        time(|| drop(self.run(&["import", "--hold", list.to_str().unwrap()])))
     }
 
     pub fn daemon(&self) -> DaemonInfo {

@@ -5,21 +5,25 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod api;
 mod backlog;
 mod board;
+mod daemon;
 mod forge;
 mod maestro;
 mod one_task;
+mod operations;
 mod scale;
 mod site;
 mod sloop;
 mod timing;
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 9] = [
     ("small", || backlog::compare(&backlog::SMALL)),
     ("slow", || backlog::compare(&backlog::SLOW_SUITE)),
     ("large", || backlog::compare(&backlog::LARGE)),
     ("own", || backlog::compare(&backlog::OWN)),
+    ("own-tests", || backlog::compare(&backlog::OWN_TESTS)),
     ("one-task", one_task::measure),
     ("scale", scale::measure),
     ("forge", forge::measure),

@@ -29,7 +29,7 @@ pub fn measure() {
 fn with_maestro(site: &Site) -> [Duration; 3] {
     let started = site.path("shared/started");
     site.run("mkfifo", &[started.to_str().unwrap()], &[0]);
-    let settings = format!("auto_approve_exec = true\nverify = {:?}\n", site.suite(0));
+    let settings = format!("auto_approve_exec = true\nverify = {:?}\n", site.suite(":"));
     let maestro = Maestro::new(site, &format!("echo > {}", started.display()), &settings);
     // Returns the id, and how long it was until the agent ran.
     let begin = || {

@@ -85,6 +85,9 @@ impl Site {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("HOME", self.path("home")).env("PATH", std::env::var_os("PATH").unwrap());
+        for name in ["CARGO_HOME", "RUSTUP_HOME"] {
+            command.envs(std::env::var_os(name).map(|folder| (name, folder)));
+        }
         command.current_dir(&self.repo).stdin(Stdio::null());
         command
     }
@@ -108,9 +111,9 @@ impl Site {
         self.git(&["ls-tree", "--name-only", "main"]).lines().filter(|name| name.starts_with("task-")).count()
     }
 
-    /// A test suite that takes this long, and counts its runs.
-    pub fn suite(&self, seconds: u32) -> String {
-        format!("echo >> {}{}", self.path("shared/test-runs").display(), pause(seconds))
+    /// A test suite that counts its runs.
+    pub fn suite(&self, tests: &str) -> String {
+        format!("echo >> {}; {tests}", self.path("shared/test-runs").display())
     }
 
     pub fn test_runs(&self) -> usize {

@@ -41,7 +41,7 @@ pub fn land_backlog(site: &Site, workload: &Workload) -> Duration {
         "{name: code, action: {exec: ['true']}, result_check: none}".to_owned(),
         "{name: security, action: {exec: ['true']}, result_check: none}".to_owned(),
         "{name: sync, action: {builtin: sync}, result_check: none, fail_action: {return_to: build, attempts: 1}}".to_owned(),
-        format!("{{name: verify, action: {{exec: [sh, -c, {:?}]}}, result_check: none}}", site.suite(workload.test_seconds)),
+        format!("{{name: verify, action: {{exec: [sh, -c, {:?}]}}, result_check: none}}", site.suite(workload.tests)),
         "{name: merge, action: {builtin: merge, ff_only: true}, result_check: none, fail_action: {return_to: sync, attempts: 10}}".to_owned(),
     ];
     site.write("repo/.agents/sloop/config.yaml", &config);

@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+/// Each with its name.
+pub type Figures = Vec<(String, String)>;
+
 pub fn time(work: impl FnOnce()) -> Duration {
     let began = Instant::now();
     work();
@@ -33,4 +36,15 @@ pub fn table(title: &str, rows: &[Vec<String>]) {
             println!("|{}", " --- |".repeat(row.len()));
         }
     }
+}
+
+/// Prints the same figures under each heading, side by side.
+pub fn columns(title: &str, columns: Vec<(String, Figures)>) {
+    let mut rows = vec![vec![String::new()]];
+    rows.extend(columns[0].1.iter().map(|(name, _)| vec![name.clone()]));
+    for (heading, figures) in columns {
+        rows[0].push(heading);
+        rows[1..].iter_mut().zip(figures).for_each(|(row, (_, figure))| row.push(figure));
+    }
+    table(title, &rows);
 }
