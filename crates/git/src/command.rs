@@ -63,7 +63,7 @@ const GUARDS: [&str; 5] = [
 ];
 
 /// Where and how git runs. [`Command::git`] derives the commands to run from it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Command {
     program: PathBuf,
     env: Vec<(OsString, OsString)>,
@@ -75,7 +75,7 @@ pub(crate) struct Command {
 }
 
 /// What a command needs to know of the repository it serves.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Watch {
     pub root: PathBuf,
     pub git_dir: PathBuf,

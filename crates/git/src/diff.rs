@@ -1,14 +1,21 @@
 //! What a branch changed, under the target's attributes.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, Read, Write};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use maestro_rules::{ChangedFile, CommitId, FileStatus, is_lock_file};
 
 use crate::command::{Command, fields, nul_separated, path};
+use crate::repository::lock;
 use crate::{Repository, Result};
 
 const GENERATED: &str = "linguist-generated";
+/// Fewer are counted again in no time. The most is for all summaries together.
+const REMEMBERED_FILES: RangeInclusive<usize> = 100..=20_000;
+const SUMMARY: [&str; 3] = ["-z", "--raw", "--numstat"];
 
 /// From the merge base of two commits to the second.
 pub struct Diff {
@@ -16,6 +23,29 @@ pub struct Diff {
     head: CommitId,
     place: Command,
     marks_generated: bool,
+    repository: Repository,
+}
+
+/// Counting the lines of a large change is slow, and the gates have done it by the time a person looks.
+#[derive(Default)]
+pub(crate) struct Summaries(Mutex<VecDeque<(Command, Summary)>>);
+
+impl Summaries {
+    fn find(&self, command: &Command) -> Option<Summary> {
+        lock(&self.0).iter().find(|(asked, _)| asked == command).map(|(_, summary)| summary.clone())
+    }
+
+    fn keep(&self, command: Command, summary: &Summary) {
+        if !REMEMBERED_FILES.contains(&summary.files.len()) {
+            return;
+        }
+        let (mut kept, mut files) = (lock(&self.0), 0);
+        kept.push_front((command, summary.clone()));
+        kept.retain(|(_, summary)| {
+            files += summary.files.len();
+            files <= *REMEMBERED_FILES.end()
+        });
+    }
 }
 
 /// The changed files, in the order of the patch.
@@ -54,6 +84,7 @@ impl Repository {
                 .following(&attributes)?
                 .config(["core.quotePath=false", "diff.suppressBlankEmpty=false"]),
             marks_generated: attributes.mention(GENERATED),
+            repository: self.clone(),
         })
     }
 }
@@ -64,7 +95,13 @@ impl Diff {
     }
 
     pub fn summary(&self) -> Result<Summary> {
-        self.mark_generated(self.command(&["-z", "--raw", "--numstat"]).stream(&[0], read_summary)?.stdout)
+        let (command, summaries) = (self.command(&SUMMARY), &self.repository.0.summaries);
+        if let Some(known) = summaries.find(&command) {
+            return self.mark_generated(known);
+        }
+        let summary = command.stream(&[0], read_summary)?.stdout;
+        summaries.keep(command, &summary);
+        self.mark_generated(summary)
     }
 
     /// Gives `read` the summary and a stream of the whole patch, both from one process.
@@ -73,10 +110,14 @@ impl Diff {
         context: u32,
         read: impl FnOnce(Summary, &mut dyn BufRead) -> io::Result<T>,
     ) -> Result<T> {
-        let command = self.command(&["-z", "--raw", "--numstat", &format!("--unified={context}")]);
-        let output = command.stream(&[0], |stdout| match self.mark_generated(read_summary(stdout)?) {
-            Ok(summary) => read(summary, stdout).map(Ok),
-            Err(error) => Ok(Err(error)),
+        let command = self.command(&[&SUMMARY[..], &[&format!("--unified={context}")]].concat());
+        let output = command.stream(&[0], |stdout| {
+            let summary = read_summary(stdout)?;
+            self.repository.0.summaries.keep(self.command(&SUMMARY), &summary);
+            match self.mark_generated(summary) {
+                Ok(summary) => read(summary, stdout).map(Ok),
+                Err(error) => Ok(Err(error)),
+            }
         });
         output?.stdout
     }

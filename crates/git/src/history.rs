@@ -4,17 +4,11 @@ use std::path::PathBuf;
 
 use maestro_rules::CommitId;
 
-use crate::command::{fields, records, text};
+use crate::command::text;
 use crate::{Error, Repository, Result};
 
 /// Reading this many commits, most of them remembered, still costs less than starting a process.
 const NEARBY: usize = 24;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LogEntry {
-    pub commit: CommitId,
-    pub subject: String,
-}
 
 impl Repository {
     /// A commit is its own ancestor.
@@ -39,21 +33,6 @@ impl Repository {
     /// The files that `target` has changed since `head` branched from it. A rename counts under both names.
     pub fn drift(&self, target: &CommitId, head: &CommitId) -> Result<Vec<PathBuf>> {
         Ok(self.changes(&self.merge_base(target, head)?, target)?.into_keys().collect())
-    }
-
-    /// The newest commits of `head`, leaving out those that `since` has.
-    pub fn log(&self, since: Option<&CommitId>, head: &CommitId, most: usize) -> Result<Vec<LogEntry>> {
-        let listing = self
-            .git("log -z --no-show-signature --encoding=UTF-8 --format=%H%x09%s")
-            .args([&format!("--max-count={most}"), "--end-of-options", head.as_str()])
-            .args(since.map(|since| format!("^{since}")))
-            .arg("--")
-            .run()?;
-        let entry = |([id], subject): ([&str; 1], &[u8])| LogEntry {
-            commit: CommitId::new(id),
-            subject: text(subject),
-        };
-        Ok(records(&listing).map(fields).map(entry).collect())
     }
 
     /// The newest commits of `head` that none of `known` has.

@@ -43,11 +43,6 @@ impl Repository {
         })
     }
 
-    /// The files in which a merge would conflict, or `None` if it would be clean.
-    pub fn conflicts(&self, base: &CommitId, head: &CommitId) -> Result<Option<Vec<PathBuf>>> {
-        Ok(self.merge_trees(base, head)?.conflict.map(|conflict| conflict.files))
-    }
-
     pub(crate) fn merge_trees(&self, ours: &CommitId, theirs: &CommitId) -> Result<MergedTree> {
         if self.is_close_behind(ours, theirs)? {
             return Ok(MergedTree { tree: self.tree_of(theirs)?, conflict: None });

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use maestro_rules::{CommitId, TreeId};
 
 use crate::command::patiently;
+use crate::process::Session;
 use crate::repository::lock;
 use crate::{Error, Repository, Result};
 
+const WRITE_REFS: &str = "update-ref --no-deref -m maestro --stdin";
 /// A git reads the clock and its settings once, and dates every reflog entry by that.
 const WRITER_LIFE: Duration = Duration::from_secs(1);
 
@@ -16,7 +18,7 @@ const WRITER_LIFE: Duration = Duration::from_secs(1);
 pub type Refs = BTreeMap<String, String>;
 
 /// The rules of `git check-ref-format --branch`, which also keep a name from being read as an expression.
-pub(crate) fn check_branch_name(name: &str) -> Result<()> {
+pub fn check_branch_name(name: &str) -> Result<()> {
     let bad_part = |part: &str| part.is_empty() || part.starts_with('.') || part.ends_with(".lock");
     let is_bad = name.split('/').any(bad_part)
         || name.contains(|c: char| c.is_ascii_control() || " ~^:?*[\\".contains(c))
@@ -33,10 +35,6 @@ pub(crate) fn full_name(branch: &str) -> Result<String> {
 }
 
 impl Repository {
-    pub fn check_branch_name(name: &str) -> Result<()> {
-        check_branch_name(name)
-    }
-
     pub fn tip(&self, branch: &str) -> Result<Option<CommitId>> {
         self.resolve(&full_name(branch)?)
     }
@@ -118,17 +116,27 @@ impl Repository {
         }
     }
 
+    /// Lets git start up while other work is done, for a branch that is about to move.
+    pub(crate) fn expect_ref_update(&self) {
+        if let Ok(mut kept) = self.0.ref_writer.try_lock() {
+            *kept = self.ref_writer(kept.take()).ok();
+        }
+    }
+
     /// One git does a whole burst of these, each in a transaction of its own. It ends at its first failure.
     fn update_ref(&self, instruction: &str) -> Result<()> {
-        let command = self.git("update-ref --no-deref -m maestro --stdin");
         let mut kept = lock(&self.0.ref_writer);
-        let (mut session, since) = match kept.take().filter(|(_, since)| since.elapsed() < WRITER_LIFE) {
-            Some(fresh) => fresh,
-            None => (command.session()?, Instant::now()),
-        };
+        let (mut session, since) = self.ref_writer(kept.take())?;
         let asked = session.ask(&format!("start\n{instruction}\ncommit")).and_then(|_| session.hear());
-        asked.map_err(|_| command.failure(&session.complaint()))?;
+        asked.map_err(|_| self.git(WRITE_REFS).failure(&session.complaint()))?;
         *kept = Some((session, since));
         Ok(())
+    }
+
+    fn ref_writer(&self, kept: Option<(Session, Instant)>) -> Result<(Session, Instant)> {
+        match kept.filter(|(_, since)| since.elapsed() < WRITER_LIFE) {
+            Some(fresh) => Ok(fresh),
+            None => Ok((self.git(WRITE_REFS).session()?, Instant::now())),
+        }
     }
 }

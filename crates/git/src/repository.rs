@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use crate::command::{Command, Watch, path_line};
 use crate::config::Config;
+use crate::diff::Summaries;
 use crate::error::At;
 use crate::files::{children, fingerprint};
 use crate::objects::Objects;
@@ -41,6 +42,7 @@ pub(crate) struct Shared {
     /// For refs and objects.
     pub command: Command,
     pub objects: Objects,
+    pub summaries: Summaries,
     /// A running `update-ref`, and since when.
     pub ref_writer: Mutex<Option<(Session, Instant)>>,
     pub config: Mutex<Option<Arc<Config>>>,
@@ -72,6 +74,7 @@ impl Git {
             guarded,
             command,
             objects,
+            summaries: Summaries::default(),
             ref_writer: Mutex::default(),
             config,
         }));

@@ -43,7 +43,7 @@ struct RawEntry<'a> {
 
 impl RawEntry<'_> {
     fn content(&self) -> Content {
-        Content { mode: self.mode, id: self.id.iter().map(|byte| format!("{byte:02x}")).collect() }
+        Content { mode: self.mode, id: hex::encode(self.id) }
     }
 }
 
@@ -90,13 +90,6 @@ impl Repository {
             return Err(Error::FileTooLarge { path: path.into(), most });
         }
         self.read_object(&file.id).map(Some)
-    }
-
-    /// The names of the files and folders at a commit's root.
-    pub fn root_files(&self, commit: &CommitId) -> Result<Vec<PathBuf>> {
-        let tree = self.tree_of(commit)?;
-        let object = self.read_object(tree.as_str())?;
-        Ok(entries(tree.as_str(), &object).map(|entry| path(entry.name)).collect())
     }
 
     /// Every file in a commit.

@@ -46,6 +46,9 @@ impl Slot {
             Position::Branch { name, start } => (Some(name), repository.tip(name)?, start),
             Position::Detached(commit) | Position::Scratch(commit) => (None, None, commit),
         };
+        if branch.is_some() && tip.is_none() {
+            repository.expect_ref_update();
+        }
         let head = tip.as_ref().unwrap_or(start).clone();
         let tree = repository.tree_of(&head)?;
         let mut attached = self.attach()?;

@@ -70,3 +70,19 @@ fn an_error_is_never_an_empty_diff() {
     assert!(diff.inspect(0, |_, _| Ok(())).is_err());
     assert!(diff.patch(Patch { files: &[], context: 3, most_bytes: 999 }, &mut io::sink()).is_err());
 }
+
+#[test]
+fn a_large_summary_is_counted_once_and_still_follows_the_targets_attributes() {
+    let (rig, repository) = Rig::new();
+    let script = "for n in $(seq 200); do echo $n >$n.txt; done";
+    let head = rig.task(&repository, 1, script).commit_all("work").unwrap().head;
+    let diff = || repository.diff(&repository.target_tip().unwrap(), &head).unwrap();
+    let inspected = diff().inspect(0, |summary, _| Ok(summary)).unwrap();
+    rig.commit("echo '*.txt binary' >.gitattributes");
+    assert!(diff().summary().unwrap().files.iter().all(|file| file.binary));
+
+    // Git could not count again without this object.
+    rig.commit("rm .gitattributes");
+    rig.sh(&format!("rm -f .git/objects/$(git rev-parse {head}:200.txt | sed 's|..|&/|')"));
+    assert_eq!(diff().summary().unwrap(), inspected);
+}

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fs, thread};
 
-use maestro_git::{Error, Git, Options, Repository};
+use maestro_git::{Error, Git, Options};
 
 use crate::rig::{Rig, assign, paths};
 
@@ -76,7 +76,7 @@ fn branch_names_are_judged_as_git_judges_them() {
     ] {
         let git_accepts =
             rig.sh(&format!("git check-ref-format --branch '{name}' >/dev/null && echo yes || :")) == "yes";
-        assert_eq!(Repository::check_branch_name(name).is_ok(), git_accepts, "{name}");
+        assert_eq!(maestro_git::check_branch_name(name).is_ok(), git_accepts, "{name}");
     }
 }
 
@@ -90,20 +90,10 @@ fn commits_are_read_without_a_checkout_and_seen_as_they_are_made() {
     assert_eq!(repository.target_tip().unwrap(), second);
     let blob = rig.sh("git rev-parse HEAD:src/Cargo.lock");
     assert_eq!(repository.lock_files(&second).unwrap(), [("src/Cargo.lock".into(), blob)]);
-    assert_eq!(repository.root_files(&second).unwrap(), paths(&[".gitignore", "a", "b", "src"]));
     let read = |path, most| repository.read_file(&second, Path::new(path), most);
     assert_eq!(read("src/c", 2), Ok(Some(b"c\n".into())));
     assert_eq!(read("src/c", 1), Err(Error::FileTooLarge { path: "src/c".into(), most: 1 }));
     assert_eq!((read("src", 99), read("a/x", 99)), (Ok(None), Ok(None)));
-    assert_eq!(
-        repository
-            .log(Some(&first), &second, 9)
-            .unwrap()
-            .iter()
-            .map(|entry| &entry.subject)
-            .collect::<Vec<_>>(),
-        ["user"]
-    );
     assert_eq!(repository.refs().unwrap(), [("refs/heads/trunk".into(), second.to_string())].into());
 }
 

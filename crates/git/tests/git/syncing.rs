@@ -34,7 +34,6 @@ fn a_conflict_is_reported_or_left_and_then_concluded_with_both_parents() {
     let head = slot.commit_all("work").unwrap().head;
     let target = rig.commit("echo theirs >a; echo B >b; touch n");
     let conflict = Synced::Conflict { files: paths(&["a", "b"]) };
-    assert_eq!(repository.conflicts(&target, &head).unwrap(), Some(paths(&["a", "b"])));
     assert_eq!(slot.sync(&target, "sync", OnConflict::Report).unwrap(), conflict);
     assert_eq!(rig.sh_in(slot.folder(), "git status -s"), "");
     assert_eq!(slot.sync(&target, "sync", OnConflict::Leave).unwrap(), conflict);
