@@ -50,13 +50,13 @@ fn a_job_stopped_before_it_starts_never_runs() {
 }
 
 #[test]
-fn records_arrive_while_the_job_runs_and_are_not_repeated() {
+fn progress_arrives_while_the_job_runs_and_again_for_the_next_follower() {
     let rig = Rig::new();
     rig.start(&rig.command("echo one; until [ -e go ]; do sleep 0.01; done; echo two"));
-    passed(&rig.runner.follow(&rig.folder, 0, &mut |_| drop(rig.write(".maestro/worktrees/1/go", ""))));
-    let mut later = Vec::new();
-    rig.runner.follow(&rig.folder, 1, &mut |record| later.push(record.seq));
-    assert_eq!(later, [2]);
+    passed(&rig.runner.follow(&rig.folder, &mut |_| drop(rig.write(".maestro/worktrees/1/go", ""))));
+    let mut samples = 0;
+    rig.runner.follow(&rig.folder, &mut |_| samples += 1);
+    assert_eq!(samples, 2);
 }
 
 #[test]

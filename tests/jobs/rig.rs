@@ -83,7 +83,7 @@ impl Rig {
     }
 
     pub fn follow(&self) -> Report {
-        self.runner.follow(&self.folder, 0, &mut drop)
+        self.runner.follow(&self.folder, &mut drop)
     }
 
     /// Runs a job in a fresh folder.

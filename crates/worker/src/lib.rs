@@ -20,6 +20,6 @@ mod work;
 pub use job::{Job, Work};
 pub use log::{LogPage, read_log};
 pub use program::locate;
-pub use report::{JobFailure, JobResult, Progress, Record, Report};
+pub use report::{JobFailure, JobResult, Progress, Report};
 pub use runner::{LocalRunner, Runner};
 pub use work::{detach, work};

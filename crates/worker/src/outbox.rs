@@ -92,7 +92,7 @@ impl Reader {
     }
 
     /// The next whole line, if there is one yet. An error says how the outbox is damaged.
-    pub fn next(&mut self) -> io::Result<Option<(u64, Entry)>> {
+    pub fn next(&mut self) -> io::Result<Option<Entry>> {
         let file = match &mut self.file {
             Some(file) => file,
             closed => match File::open(&self.path) {
@@ -115,7 +115,7 @@ impl Reader {
             return Err(io::Error::other(format!("record {expected} is missing")));
         }
         self.seq = expected;
-        Ok(Some((expected, line.entry)))
+        Ok(Some(line.entry))
     }
 
     /// For when the worker is gone: fails if the outbox ends in the middle of a line.

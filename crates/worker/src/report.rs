@@ -9,13 +9,6 @@ use serde::{Deserialize, Serialize};
 
 /// News from a running job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    /// Counts from 1.
-    pub seq: u64,
-    pub progress: Progress,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Progress {
     /// A short sample for the live view, which also says that the log has grown. A command's is its last line.

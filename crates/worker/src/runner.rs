@@ -12,7 +12,7 @@ use rustix::fs::OFlags;
 
 use crate::folder::{Folder, create_private, make_fifo, open_fifo};
 use crate::outbox::{Entry, Reader};
-use crate::{Job, JobFailure, Record, Report, tree};
+use crate::{Job, JobFailure, Progress, Report, tree};
 
 /// Runs jobs, each named by its folder. Every call blocks and is safe to repeat, also after a restart.
 pub trait Runner: Send + Sync {
@@ -22,8 +22,8 @@ pub trait Runner: Send + Sync {
     /// Whether there is anything to follow. A start that was cut short can simply be made again.
     fn has_started(&self, folder: &Path) -> bool;
 
-    /// Passes on each record numbered above `after_seq`, and returns once none of the job's processes is left.
-    fn follow(&self, folder: &Path, after_seq: u64, on_record: &mut dyn FnMut(Record)) -> Report;
+    /// Passes on all its progress from the start, and returns once none of the job's processes is left.
+    fn follow(&self, folder: &Path, on_progress: &mut dyn FnMut(Progress)) -> Report;
 
     /// Asks the job to end, or never to begin. [`follow`](Self::follow) tells when it has.
     fn stop(&self, folder: &Path) -> io::Result<()>;
@@ -95,9 +95,9 @@ impl Runner for LocalRunner {
             || [folder.outbox(), folder.control(), folder.stop()].iter().any(|file| file.exists())
     }
 
-    fn follow(&self, folder: &Path, after_seq: u64, on_record: &mut dyn FnMut(Record)) -> Report {
+    fn follow(&self, folder: &Path, on_progress: &mut dyn FnMut(Progress)) -> Report {
         let Ok(folder) = Folder::open(folder) else { return JobFailure::WorkerLost.into() };
-        let failure = match read_report(&folder, after_seq, on_record) {
+        let failure = match read_report(&folder, on_progress) {
             Ok(Some(report)) => return report,
             Ok(None) => folder.fault().unwrap_or(JobFailure::WorkerLost),
             Err(error) => {
@@ -130,11 +130,7 @@ impl Runner for LocalRunner {
 }
 
 /// Reads the outbox as it grows. `None` means that the worker is gone and left no report.
-fn read_report(
-    folder: &Folder,
-    after_seq: u64,
-    on_record: &mut dyn FnMut(Record),
-) -> io::Result<Option<Report>> {
+fn read_report(folder: &Folder, on_progress: &mut dyn FnMut(Progress)) -> io::Result<Option<Report>> {
     // Opening must not wait for a writer, but reading must.
     let mut wake = open_fifo(&folder.wake(), OFlags::RDONLY | OFlags::NONBLOCK)
         .ok()
@@ -142,11 +138,10 @@ fn read_report(
     let mut outbox = Reader::new(folder.outbox());
     let mut gone = false;
     loop {
-        while let Some((seq, entry)) = outbox.next()? {
+        while let Some(entry) = outbox.next()? {
             match entry {
                 Entry::Report(report) => return Ok(Some(*report)),
-                Entry::Progress(progress) if seq > after_seq => on_record(Record { seq, progress }),
-                Entry::Progress(_) => {}
+                Entry::Progress(progress) => on_progress(progress),
             }
         }
         if gone {

@@ -94,7 +94,7 @@ impl Doing<'_> {
         let folder = self.job_folder().with_extension(format!("sentinel-{number}"));
         let _ = std::fs::remove_dir_all(&folder);
         self.daemon.runner.start(&folder, &job).map_err(Error::at(&folder))?;
-        Ok(match self.daemon.runner.follow(&folder, 0, &mut |_| {}).result {
+        Ok(match self.daemon.runner.follow(&folder, &mut |_| {}).result {
             JobResult::Command { ending, tail } => reported_level(&tail, ending == Ending::Exited(0)),
             _ => Screening::Unscreened,
         })

@@ -92,8 +92,8 @@ impl Doing<'_> {
             crash::point("started", self.effect.work.name());
         }
         daemon.live.note_stall(self.running, None);
-        Ok(Some(daemon.runner.follow(&folder, 0, &mut |record| {
-            if let Progress::Activity(activity) = record.progress
+        Ok(Some(daemon.runner.follow(&folder, &mut |progress| {
+            if let Progress::Activity(activity) = progress
                 && let Some(line) = headline(activity)
             {
                 daemon.live.note_activity(self.running, line);

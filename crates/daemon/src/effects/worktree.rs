@@ -77,7 +77,8 @@ impl Doing<'_> {
     pub(super) fn release(&self, slot: SlotId, drop_empty_branch: bool) -> Result<Outcome> {
         let (task, repository, slot) = (self.task()?, self.repository()?, self.slot(slot)?);
         // The gates have just left it clean, and no person has had a turn. Its next user looks again in any case.
-        if task.detail.attempt.as_ref().is_some_and(|attempt| attempt.approved_by == Some(Approver::Settings)) {
+        if task.detail.attempt.as_ref().is_some_and(|attempt| attempt.approved_by == Some(Approver::Settings))
+        {
             return Ok(slot.detach().map(|()| Outcome::Done)?);
         }
         self.tell_saved(&slot.release()?);
