@@ -107,6 +107,12 @@ fn past_the_limit_on_all_logs_the_oldest_go() {
 
     assert_eq!((report.log_bytes_removed >> 20, report.log_bytes_kept >> 20), (900, 1800));
     assert!(folders.iter().map(|folder| folder.exists()).eq([false, true, true]));
+
+    // An older log that would still fit is not kept in place of a newer one.
+    for (folder, mib) in folders[1..].iter().zip([1, 2100]) {
+        File::create(folder.join("filler")).unwrap().set_len(mib << 20).unwrap();
+    }
+    assert_eq!(rig.json::<GcResponse>(&["gc"]).log_bytes_kept, 0);
 }
 
 #[test]

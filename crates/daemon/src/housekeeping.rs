@@ -47,7 +47,7 @@ impl Daemon {
             let files = fs::read_dir(&path).into_iter().flatten().flatten();
             let bytes: u64 = files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
             let age = found.modified().ok().and_then(|time| SystemTime::now().duration_since(time).ok());
-            let is_due = age > Some(LOGS_KEPT_FOR) || sweep.kept + bytes > MOST_LOG_BYTES;
+            let is_due = age > Some(LOGS_KEPT_FOR) || sweep.kept + sweep.removed + bytes > MOST_LOG_BYTES;
             let remove = || if found.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
             if is_due && self.state().effect(id).is_none() && (dry_run || remove().is_ok()) {
                 sweep.removed += bytes;
