@@ -98,7 +98,12 @@ impl<'a> Survey<'a> {
             }
             Some(Obstacle::Dependency(_)) => {
                 let open = self.unfinished_among(&task.deps);
-                wait(message!("waiting.dependencies", ids = Argument::list(&open)), Until::Tasks(open))
+                let ids = Argument::list(&open);
+                let message = match open.len() {
+                    1 => message!("waiting.dependencies", ids = ids),
+                    _ => message!("waiting.dependencies_several", ids = ids),
+                };
+                wait(message, Until::Tasks(open))
             }
             Some(Obstacle::ProjectPaused) => wait(message!("waiting.project_paused"), Until::Person),
             Some(Obstacle::DailyBudget(over)) => wait(over.clone(), Until::Person),

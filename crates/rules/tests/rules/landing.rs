@@ -93,7 +93,7 @@ fn a_trial_is_given_up_when_the_target_moves_and_the_first_quiet_one_lands() {
         sim.world().commit_on_target(0, Harmless);
     }
     work_up_to_a_trial(&mut sim);
-    assert_eq!(sim.why(ids[0]), "landing.overtaken");
+    assert_eq!(sim.why(ids[2]), "landing.overtaken");
     assert_eq!(sim.outlook(PROJECT), Outlook::Moving);
     sim.world().trials = 0;
     sim.settle();

@@ -53,7 +53,8 @@ impl Disk {
     }
 
     pub fn restore(&self) -> State {
-        let task = |task: &Task| Task { detail: through_json::<Detail>(&task.detail).into(), ..through_json(task) };
+        let task =
+            |task: &Task| Task { detail: through_json::<Detail>(&task.detail).into(), ..through_json(task) };
         let state = State::restore(
             self.projects.values().map(through_json).collect(),
             self.tasks.values().map(task).collect(),
