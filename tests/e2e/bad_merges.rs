@@ -126,6 +126,29 @@ fn a_commit_made_while_the_merge_is_tested_is_kept_and_tested_with_it() {
 }
 
 #[test]
+fn a_person_who_keeps_committing_is_told_and_no_outdated_test_run_is_waited_for() {
+    let verify = "[ -e mine ] || exit 0; : > $SHARED/reached.$(cat mine); \
+        until [ -e $SHARED/released.$(cat mine) ]; do sleep 0.02; done";
+    let rig = Rig::new(&format!("verify = '{verify}'\nauto_approve_exec = true"));
+    rig.script("execute", "hold writing; echo x > task");
+    let id = rig.add("Write a file", &[]);
+    for (held, next) in [("writing", "first"), ("first", "second")] {
+        rig.reached(held);
+        rig.commit("mine", next);
+        rig.release(held);
+    }
+    // This run is never released.
+    rig.reached("second");
+    rig.commit("mine", "third");
+    rig.reached("third");
+
+    assert_contains(&rig.task(id).summary.waiting.unwrap(), "stays still for one run");
+    rig.release("third");
+    rig.settled(id, Status::Done);
+    assert_eq!(rig.git(&["ls-files"]), "README.md\nmine\ntask");
+}
+
+#[test]
 fn a_secret_that_one_attempt_adds_and_the_next_removes_is_not_in_the_targets_history() {
     let secret = ["ghp", "_", "k3J9xQ2mV7bN4cR8tY1wZ5aD0fG6hL2pS9uE"].concat();
     let rig = Rig::new("");
