@@ -1,8 +1,7 @@
 //! Starting, replacing and stopping the daemon.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
-use std::os::unix::fs::DirBuilderExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -30,8 +29,7 @@ pub enum Readiness {
 
 /// Tells any two builds of the program apart.
 pub fn build() -> String {
-    let id: String = buildid::build_id().into_iter().flatten().map(|byte| format!("{byte:02x}")).collect();
-    format!("{}+{id}", env!("CARGO_PKG_VERSION"))
+    format!("{}+{}", env!("CARGO_PKG_VERSION"), hex::encode(buildid::build_id().unwrap_or_default()))
 }
 
 pub fn presence(home: &Home) -> Result<Presence, Message> {
@@ -47,8 +45,8 @@ pub fn ensure(home: &Home) -> Result<DaemonInfo, Message> {
         return Ok(daemon);
     }
     let _turn = take_turn(home)?;
-    if settled(home)?.is_some_and(|daemon| !is_current(&daemon)) {
-        stop_listening(home, false)?;
+    if let Some(outdated) = settled(home)?.filter(|daemon| !is_current(daemon)) {
+        stop_listening(home, outdated.pid, false)?;
     }
     start_as_installed(home)
 }
@@ -56,8 +54,8 @@ pub fn ensure(home: &Home) -> Result<DaemonInfo, Message> {
 /// Never through the service, which would not pass this process's environment on.
 pub fn restart(home: &Home) -> Result<DaemonInfo, Message> {
     let _turn = take_turn(home)?;
-    if settled(home)?.is_some() {
-        stop_listening(home, false)?;
+    if let Some(daemon) = settled(home)? {
+        stop_listening(home, daemon.pid, false)?;
     }
     start(home, |_| {})
 }
@@ -85,15 +83,15 @@ pub fn rejoin(home: &Home) -> Result<DaemonInfo, Message> {
     }
 }
 
-/// Returns the daemon that was running, once its lock is free.
+/// Returns the daemon that was running, once it has gone.
 pub fn stop(home: &Home, kill: bool) -> Result<Option<DaemonInfo>, Message> {
     if presence(home)? == Presence::Stopped {
         return Ok(None);
     }
     let _turn = take_turn(home)?;
     let daemon = settled(home)?;
-    if daemon.is_some() {
-        stop_listening(home, kill)?;
+    if let Some(daemon) = &daemon {
+        stop_listening(home, daemon.pid, kill)?;
     }
     home.forget_dead_daemon();
     Ok(daemon)
@@ -149,7 +147,7 @@ pub fn start(home: &Home, adjust: impl Fn(&mut Command)) -> Result<DaemonInfo, M
 }
 
 fn spawn(home: &Home, adjust: impl Fn(&mut Command)) -> io::Result<Option<Readiness>> {
-    make_state_folder(home)?;
+    home.make_state()?;
     let log = home.daemon_log();
     if fs::metadata(&log).is_ok_and(|file| file.len() > MAX_LOG_BYTES) {
         fs::rename(&log, log.with_extension("log.old"))?;
@@ -167,8 +165,7 @@ fn spawn(home: &Home, adjust: impl Fn(&mut Command)) -> io::Result<Option<Readin
     Ok(line.and_then(|line| serde_json::from_str(&line).ok()))
 }
 
-fn stop_listening(home: &Home, kill: bool) -> Result<(), Message> {
-    let leaving = settled(home)?.map(|daemon| daemon.pid);
+fn stop_listening(home: &Home, leaving: u32, kill: bool) -> Result<(), Message> {
     match bystander(home).stop_daemon(&StopParams { kill }) {
         Ok(()) => {}
         // It may have been on its way out already.
@@ -182,23 +179,18 @@ fn stop_listening(home: &Home, kill: bool) -> Result<(), Message> {
     Ok(())
 }
 
-fn has_left(home: &Home, pid: Option<u32>) -> Result<bool, Message> {
-    Ok(settled(home)?.is_none_or(|daemon| Some(daemon.pid) != pid))
+fn has_left(home: &Home, pid: u32) -> Result<bool, Message> {
+    Ok(settled(home)?.is_none_or(|daemon| daemon.pid != pid))
 }
 
 /// Commands start and stop the daemon one at a time. The turn ends when the file is dropped.
 fn take_turn(home: &Home) -> Result<File, Message> {
     let take = || {
-        make_state_folder(home)?;
+        home.make_state()?;
         let file = File::create(home.state().join("launch.lock"))?;
         file.lock().map(|()| file)
     };
     take().map_err(|cause| unusable(home, cause))
-}
-
-pub fn make_state_folder(home: &Home) -> io::Result<()> {
-    fs::create_dir_all(home.path())?;
-    DirBuilder::new().recursive(true).mode(0o700).create(home.state())
 }
 
 pub fn unusable(home: &Home, cause: io::Error) -> Message {

@@ -30,7 +30,7 @@ pub fn run(context: &Context, action: Action) -> Result {
     let (home, service) = (context.home()?, Service::find()?);
     match action {
         Action::Install => {
-            launch::make_state_folder(&home).map_err(|cause| launch::unusable(&home, cause))?;
+            home.make_state().map_err(|cause| launch::unusable(&home, cause))?;
             service.install(&home)?;
             launch::stop(&home, false)?;
             launch::ensure(&home)?;

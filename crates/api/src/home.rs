@@ -1,5 +1,7 @@
 //! Where an installation keeps its files. Another tool uses `~/.maestro` too, so only these names are ours.
 
+use std::fs::{self, DirBuilder, Permissions};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
@@ -35,6 +37,13 @@ impl Home {
     /// Private to the user, and hidden from every run and gate.
     pub fn state(&self) -> PathBuf {
         self.0.join("state")
+    }
+
+    /// Makes that folder if it is missing, and private if it is not.
+    pub fn make_state(&self) -> io::Result<()> {
+        fs::create_dir_all(&self.0)?;
+        DirBuilder::new().recursive(true).mode(0o700).create(self.state())?;
+        fs::set_permissions(self.state(), Permissions::from_mode(0o700))
     }
 
     pub fn database(&self) -> PathBuf {

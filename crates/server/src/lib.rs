@@ -4,6 +4,7 @@ mod app;
 mod board;
 mod failure;
 mod guard;
+mod heap;
 mod routes;
 mod serve;
 

@@ -1,8 +1,7 @@
 //! The daemon's process: one per home, listening on loopback until it is told to stop.
 
-use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::net::{Ipv4Addr, TcpListener};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -15,6 +14,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::app::App;
 use crate::board::SignIn;
+use crate::heap;
 use crate::routes::router;
 
 /// A command holds the lock for an instant when it looks whether a daemon runs.
@@ -41,7 +41,7 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
     let lock = take_lock(&home)?;
     // Effects' threads outlive this function, and no second daemon may start while they can still act.
     std::mem::forget(lock);
-    keep_heap_small();
+    heap::keep_small();
     let last_port = last_port(&home);
     let _ = fs::remove_file(home.daemon_file());
 
@@ -78,6 +78,7 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
         start();
         on_ready(&app.info);
         tokio::spawn(axum::serve(listener, router(app.clone())).into_future());
+        heap::give_back();
         tokio::select! {
             () = app.stop.notified() => {}
             _ = terminate.recv() => {}
@@ -95,21 +96,9 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
     Ok(served.map_err(Error::at(home.path()))?)
 }
 
-/// By default glibc keeps a heap for each thread, and in each the space of its largest answer.
-fn keep_heap_small() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[allow(unsafe_code)]
-    // SAFETY: `mallopt` takes plain numbers, and no other thread has been started.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
-    }
-}
-
 fn take_lock(home: &Home) -> Result<File, ServeError> {
-    let (state, path, began) = (home.state(), home.daemon_lock(), Instant::now());
-    DirBuilder::new().recursive(true).mode(0o700).create(&state).map_err(Error::at(&state))?;
-    fs::set_permissions(&state, Permissions::from_mode(0o700)).map_err(Error::at(&state))?;
+    let (path, began) = (home.daemon_lock(), Instant::now());
+    home.make_state().map_err(Error::at(&home.state()))?;
     let lock = File::options().create(true).append(true).open(&path).map_err(Error::at(&path))?;
     loop {
         match lock.try_lock() {

@@ -53,11 +53,7 @@ impl Daemon {
     }
 
     pub fn stats(&self, id: ProjectId) -> Result<Stats> {
-        let offset = self
-            .state()
-            .find_project(id)
-            .map(drop)
-            .map(|()| jiff::ZonedDateTime::now().offset().seconds())?;
-        Ok(self.reader().stats(id, offset)?)
+        self.state().find_project(id)?;
+        Ok(self.reader().stats(id, jiff::ZonedDateTime::now().offset().seconds())?)
     }
 }
