@@ -1,7 +1,5 @@
 //! What the loop, the effects and the API share.
 
-use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
@@ -9,7 +7,7 @@ use std::thread;
 
 use maestro_api::Home;
 use maestro_config::Config;
-use maestro_rules::{State, Timestamp, message};
+use maestro_rules::{State, Timestamp};
 use maestro_sandbox::Env;
 use maestro_store::{Reader, Store};
 use maestro_worker::{LocalRunner, Runner};
@@ -20,7 +18,7 @@ use crate::live::Live;
 use crate::notifications::Failures;
 use crate::ports::Ports;
 use crate::repositories::Repositories;
-use crate::{Error, Result, lock};
+use crate::{Error, Result, lock, secret};
 
 pub struct Daemon {
     pub(crate) home: Home,
@@ -50,7 +48,7 @@ impl Daemon {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
         let daemon = Arc::new(Self {
-            installation: Self::secret(&home.state().join("installation"))?,
+            installation: secret(&home.state().join("installation"))?,
             state: RwLock::new(store.load()?),
             requests,
             reader: Mutex::new(store.reader()?),
@@ -66,29 +64,6 @@ impl Daemon {
         daemon.start_notifying();
         let engine = Engine::new(daemon.clone(), store);
         Ok((daemon, move || drop(thread::spawn(move || engine.run(&inbox)))))
-    }
-
-    /// The random text in a private file, which is made if need be.
-    pub fn secret(file: &Path) -> Result<String> {
-        match fs::read_to_string(file) {
-            Ok(secret) if !secret.trim().is_empty() => Ok(secret.trim().to_owned()),
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::at(file)(error)),
-            _ => {
-                let secret = random_hex(32)?;
-                Self::write_private(file, secret.as_bytes()).map(|()| secret)
-            }
-        }
-    }
-
-    /// Replaces the file in one step. Only the user can read it.
-    pub fn write_private(file: &Path, contents: &[u8]) -> Result<()> {
-        let write = || {
-            let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-            draft.write_all(contents)?;
-            draft.as_file().sync_all()?;
-            draft.persist(file).map(drop).map_err(|failure| failure.error)
-        };
-        write().map_err(Error::at(file))
     }
 
     pub fn home(&self) -> &Home {
@@ -112,11 +87,4 @@ impl Daemon {
 
 pub(crate) fn now() -> Timestamp {
     Timestamp(jiff::Timestamp::now().as_millisecond())
-}
-
-pub fn random_hex(bytes: usize) -> Result<String> {
-    let mut random = vec![0; bytes];
-    getrandom::fill(&mut random)
-        .map_err(|cause| Error::failed(message!("daemon.no_randomness", cause = cause)))?;
-    Ok(hex::encode(random))
 }

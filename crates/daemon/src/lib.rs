@@ -18,9 +18,11 @@ mod projects;
 mod queries;
 mod repositories;
 mod room;
+mod secrets;
 
-pub use daemon::{Daemon, random_hex};
+pub use daemon::Daemon;
 pub use error::{Error, ErrorKind, Result};
+pub use secrets::{random_hex, secret, write_private};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

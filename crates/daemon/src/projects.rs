@@ -8,9 +8,8 @@ use maestro_config::{detect, export_settings, get_setting, overlay_settings, set
 use maestro_rules::{ProjectId, Refusal, Role, Settings, message};
 use maestro_text::Language;
 
-use crate::daemon::random_hex;
 use crate::effects::text;
-use crate::{Daemon, Error, Result, lock};
+use crate::{Daemon, Error, Result, lock, random_hex};
 
 const TAG_BYTES: usize = 2;
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use maestro_rules::{Argument, CommitId, Message, message};
 
-use crate::command::{Command, fields, nul_separated, path, path_line, records, text};
+use crate::bytes::{fields, nul_separated, path, path_line, records, text};
+use crate::command::Command;
 use crate::files::{children, inspect, read};
 use crate::refs::full_name;
 use crate::slot::OWNER_FILE;

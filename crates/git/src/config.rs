@@ -5,7 +5,7 @@ use std::fs;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::command::records;
+use crate::bytes::records;
 use crate::repository::lock;
 use crate::{Repository, Result};
 

@@ -8,7 +8,8 @@ use std::sync::Mutex;
 
 use maestro_rules::{ChangedFile, CommitId, FileStatus, is_lock_file};
 
-use crate::command::{Command, fields, nul_separated, path};
+use crate::bytes::{fields, nul_separated, path};
+use crate::command::Command;
 use crate::repository::lock;
 use crate::{Repository, Result};
 

@@ -4,7 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::command::{Command, path_line, text};
+use crate::bytes::{path_line, text};
+use crate::command::Command;
 use crate::error::At;
 use crate::{Error, Result};
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use maestro_rules::CommitId;
 
-use crate::command::text;
+use crate::bytes::text;
 use crate::{Error, Repository, Result};
 
 /// Reading this many commits, most of them remembered, still costs less than starting a process.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::command::text;
+use crate::bytes::text;
 use crate::files::{fingerprint, read, replace};
 use crate::{Repository, Result};
 

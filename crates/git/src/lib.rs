@@ -12,6 +12,7 @@
 
 mod advance;
 mod attributes;
+mod bytes;
 mod checkout;
 mod command;
 mod commit;

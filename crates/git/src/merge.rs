@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use maestro_rules::{CommitId, TreeId};
 
-use crate::command::{fields, nul_separated, path, records, text};
+use crate::bytes::{fields, nul_separated, path, records, text};
 use crate::commit::private_commit;
 use crate::{Error, Repository, Result};
 

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use maestro_rules::{CommitId, TreeId};
 
-use crate::command::{Command, fields};
+use crate::bytes::fields;
+use crate::command::Command;
 use crate::process::Session;
 use crate::repository::lock;
 use crate::trees::Entry;

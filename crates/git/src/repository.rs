@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::command::{Command, Watch, path_line};
+use crate::bytes::path_line;
+use crate::command::{Command, Watch};
 use crate::config::Config;
 use crate::diff::Summaries;
 use crate::error::At;

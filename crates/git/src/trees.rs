@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use maestro_rules::{CommitId, LOCK_FILES, TreeId};
 
-use crate::command::{fields, path};
+use crate::bytes::{fields, path, records};
 use crate::repository::lock;
 use crate::{Error, Repository, Result};
 
@@ -95,7 +95,7 @@ impl Repository {
     /// Every file in a commit.
     pub fn all_files(&self, commit: &CommitId) -> Result<Vec<PathBuf>> {
         let listed = self.git("ls-tree -r -z --name-only --full-tree").arg(commit.as_str()).run()?;
-        Ok(crate::command::records(&listed).map(path).collect())
+        Ok(records(&listed).map(path).collect())
     }
 
     /// Every lock file in a commit, at any depth, with its blob id.

@@ -8,7 +8,7 @@ use std::{io, thread};
 
 use axum::serve::ListenerExt;
 use maestro_api::{DaemonInfo, Home};
-use maestro_daemon::{Daemon, Error};
+use maestro_daemon::{Daemon, Error, secret, write_private};
 use maestro_rules::{Message, message};
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -48,7 +48,7 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
     let (daemon, start) = Daemon::open(home.clone())?;
     let listener = listen(&home, daemon.config()?.port, last_port)?;
     let address = listener.local_addr().map_err(Error::at(home.path()))?;
-    let token = Daemon::secret(&home.token_file())?;
+    let token = secret(&home.token_file())?;
     let info = DaemonInfo {
         pid: std::process::id(),
         url: format!("http://{address}"),
@@ -56,7 +56,7 @@ pub fn serve(home: Home, build: String, on_ready: impl FnOnce(&DaemonInfo)) -> R
         version: env!("CARGO_PKG_VERSION").to_owned(),
         build,
     };
-    Daemon::write_private(&home.daemon_file(), &serde_json::to_vec(&info).unwrap_or_default())?;
+    write_private(&home.daemon_file(), &serde_json::to_vec(&info).unwrap_or_default())?;
     let _ = fs::write(home.state().join("port"), address.port().to_string());
     let app = App {
         daemon,

@@ -19,7 +19,7 @@ use maestro_worker::{JobResult, Work};
 
 use super::job::Place;
 use super::{Doing, environment, text};
-use crate::{Daemon, Error, Result};
+use crate::{Error, Result};
 
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const PROJECT_SENTINEL: &str = "tools/sentinel/sentinel.py";
@@ -161,7 +161,7 @@ impl Doing<'_> {
         }
         let jobs = self.daemon.home.jobs();
         std::fs::create_dir_all(&jobs).map_err(Error::at(&jobs))?;
-        Daemon::write_private(&prompt_file(&self.daemon.home, self.effect.id), prompt.as_bytes())
+        crate::write_private(&prompt_file(&self.daemon.home, self.effect.id), prompt.as_bytes())
     }
 
     /// Checks one of forge's answers against what was settled before it.

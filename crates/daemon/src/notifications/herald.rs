@@ -98,6 +98,6 @@ impl Herald {
 
     fn save(&self, ledger: &Ledger) -> Result<()> {
         let bytes = serde_json::to_vec(ledger).map_err(|cause| Error::at(&self.file)(cause.into()))?;
-        Daemon::write_private(&self.file, &bytes)
+        crate::write_private(&self.file, &bytes)
     }
 }

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::submodules::Populated;
 use super::{Saved, Slot, Worktree};
+use crate::bytes::path_line;
 use crate::checkout::REFTABLE_HEAD;
-use crate::command::path_line;
 use crate::error::At;
 use crate::files::{Beneath, children, delete, inspect, publish, read, replace};
 use crate::refs::full_name;

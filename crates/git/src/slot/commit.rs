@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use maestro_rules::{CommitId, TreeId};
 
 use super::{Saved, Slot, Worktree};
-use crate::command::text;
+use crate::bytes::text;
 use crate::files::read;
 use crate::refs::full_name;
 use crate::{Error, Result};

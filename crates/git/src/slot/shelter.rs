@@ -11,7 +11,7 @@ use rustix::fs::{Mode, OFlags, openat, symlinkat};
 use super::admin::{BEFORE_SETUP_FILE, SHELTER_FILE};
 use super::{Slot, Worktree};
 use crate::Result;
-use crate::command::{nul_separated, path, records};
+use crate::bytes::{nul_separated, path, records};
 use crate::error::At;
 use crate::files::{Beneath, delete, inspect, read, replace};
 

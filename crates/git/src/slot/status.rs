@@ -7,7 +7,8 @@ use maestro_rules::TreeId;
 
 use super::Worktree;
 use crate::Result;
-use crate::command::{Command, fields, nul_separated, path, records};
+use crate::bytes::{fields, nul_separated, path, records};
+use crate::command::Command;
 use crate::trees::{SUBMODULE, mode};
 
 #[derive(Debug, Default)]

@@ -8,7 +8,7 @@ use maestro_rules::CommitId;
 
 use super::{Slot, Worktree};
 use crate::Result;
-use crate::command::nul_separated;
+use crate::bytes::nul_separated;
 use crate::files::replace;
 use crate::merge::MergedTree;
 
