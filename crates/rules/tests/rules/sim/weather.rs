@@ -3,26 +3,10 @@
 use fastrand::Rng;
 use maestro_rules::FailureKind::*;
 use maestro_rules::*;
+use strum::VariantArray;
 
 use super::Quality;
 
-const FAILURES: [FailureKind; 15] = [
-    Authentication,
-    Billing,
-    UsageLimit,
-    Outage,
-    UnknownModel,
-    MaxTurns,
-    Budget,
-    PromptTooLong,
-    ConversationLost,
-    InvalidAnswer,
-    CannotStart,
-    TimedOut,
-    Stopped,
-    WorkerLost,
-    Crashed,
-];
 pub const COMPLEXITIES: [Complexity; 3] = [Complexity::Easy, Complexity::Medium, Complexity::Hard];
 
 /// Chances in percent. By default nothing goes wrong, and every run costs a dollar.
@@ -73,7 +57,7 @@ pub fn spec(files: Vec<String>) -> Spec {
 
 impl Weather {
     pub fn random(rng: &mut Rng) -> Self {
-        let failure = chance(rng, 50).then(|| pick(rng, &FAILURES));
+        let failure = chance(rng, 50).then(|| pick(rng, FailureKind::VARIANTS));
         let mut of = |odds: &[u8]| pick(rng, odds);
         Self {
             agent_fails: of(&[0, 0, 5, 10, 20, 30, 100]),
@@ -98,8 +82,8 @@ impl Weather {
     }
 
     pub fn failure(&self, rng: &mut Rng, now: Timestamp) -> Option<AgentFailure> {
-        let kind =
-            chance(rng, self.agent_fails).then(|| self.failure.unwrap_or_else(|| pick(rng, &FAILURES)))?;
+        let kind = chance(rng, self.agent_fails)
+            .then(|| self.failure.unwrap_or_else(|| pick(rng, FailureKind::VARIANTS)))?;
         let resets_at =
             (kind == UsageLimit && rng.bool()).then(|| Timestamp(now.0 + rng.i64(-1000..3_600_000)));
         Some(AgentFailure { resets_at, ..AgentFailure::new(kind, "scripted") })
