@@ -1,10 +1,14 @@
 //! Every command and route that is not forge's or the daemon's own, each timed through both where it has both.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 use std::time::Duration;
 
+use serde_json::json;
+
 use crate::api::Api;
-use crate::maestro::Maestro;
-use crate::timing::{Figures, median, show, time};
+use crate::maestro::{Maestro, program};
+use crate::timing::{Figures, median, median_of, show, time};
 
 const RUNS: usize = 7;
 
@@ -43,7 +47,7 @@ const OPERATIONS: &[(Given, &str, &str)] = &[
     (First, "config get verify", "GET /projects/1/settings/verify"),
     (
         First,
-        "config set agent_rules ID",
+        "config set agent_rules None",
         r#"PATCH /projects/1/settings {"key": "agent_rules", "value": "a"}"#,
     ),
     (First, "config edit --file ../settings.toml", "PUT /projects/1/settings SETTINGS"),
@@ -52,7 +56,6 @@ const OPERATIONS: &[(Given, &str, &str)] = &[
     (First, "doctor", "GET /doctor?project=1"),
     (First, "gc --dry-run", r#"POST /projects/1/gc {"dry_run": true}"#),
     (First, "board --no-open", "POST /board/codes"),
-    (First, "notify", "POST /notifications/test"),
     (First, "completions zsh", "GET /board/catalogue"),
     (First, "man ../man", "GET /projects"),
     (First, "daemon status", "GET /projects/lookup?path=ROOT"),
@@ -69,7 +72,7 @@ const OPERATIONS: &[(Given, &str, &str)] = &[
     (Parked, "waive ID", "POST /tasks/ID/waive {}"),
     (Parked, "retry ID", "POST /tasks/ID/retry {}"),
     (Landed, "revert ID", "POST /tasks/ID/revert"),
-    (First, "run Write", ""),
+    (New, "run Write", ""),
 ];
 
 /// The figures of the commands, and those of the routes.
@@ -80,7 +83,10 @@ pub fn measure(maestro: &Maestro<'_>) -> [Figures; 2] {
     for &(given, command, call) in OPERATIONS {
         if !command.is_empty() {
             let run = |id: &str| drop(maestro.run(&command.replace("ID", id).split(' ').collect::<Vec<_>>()));
-            commands.push((format!("`{command}`"), show(median_for(maestro, &api, given, run))));
+            commands.push((
+                format!("`maestro {}`", command.replace(" ../", " ")),
+                show(median_for(maestro, &api, given, run)),
+            ));
         }
         if !call.is_empty() {
             let fill = |id: &str| call.replace("ID", id).replace("ROOT", root).replace("SETTINGS", &settings);
@@ -89,14 +95,37 @@ pub fn measure(maestro: &Maestro<'_>) -> [Figures; 2] {
                 .push((format!("`{}`", call.split(' ').take(2).collect::<Vec<_>>().join(" ")), show(taken)));
         }
     }
+    commands.push((
+        "`mcp`, to the answer of `list_tasks`".to_owned(),
+        show(median_of(RUNS, || ask_mcp(maestro))),
+    ));
     [commands, routes]
+}
+
+fn ask_mcp(maestro: &Maestro<'_>) {
+    let mut command = maestro.site.command(program());
+    let mut server = command.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let client = json!({"name": "bench", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+    for message in [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "list_tasks"}}),
+    ] {
+        writeln!(server.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+    let answer = BufReader::new(server.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
+    assert!(answer.contains("Make part"), "{answer}");
+    server.wait().unwrap();
 }
 
 fn median_for(maestro: &Maestro<'_>, api: &Api, given: Given, operate: impl Fn(&str)) -> Duration {
     let once = |_| {
         let id = provide(maestro, given);
         let taken = time(|| operate(&id));
-        clear_away(api);
+        if given != First {
+            clear_away(api);
+        }
         taken
     };
     median((0..RUNS).map(once).collect())
