@@ -65,6 +65,7 @@ mod tests {
     fn the_command_reference_is_current() {
         let options = clap_markdown::MarkdownOptions::new().show_footer(false);
         let generated = clap_markdown::help_markdown_custom::<Cli>(&options).replace("\n###### ", "\n");
+        let generated = generated.replace("\n       forge [", "` or `maestro forge [");
         let commands = generated[generated.find("## `maestro`").unwrap()..].replace("\n\n\n\n", "\n\n");
         let reference =
             format!("# Commands\n\nGenerated from `maestro --help`.\n\n{}\n", commands.trim_end());

@@ -16,7 +16,7 @@ use crate::service::Service;
 /// How long a daemon that another process started may take to listen, or to leave.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// Nothing announces such a daemon, so it is looked for this often.
-const LOOK_AGAIN: Duration = Duration::from_millis(20);
+const LOOK_AGAIN: Duration = Duration::from_millis(4);
 const MAX_LOG_BYTES: u64 = 4 << 20;
 
 /// The one line that a detached daemon writes to the process that started it.
@@ -79,7 +79,7 @@ pub fn rejoin(home: &Home) -> Result<DaemonInfo, Message> {
         if tell_at.take_if(|time| *time <= Instant::now()).is_some() {
             output::note(&say!("launch.awaited"));
         }
-        thread::sleep(if tell_at.is_some() { LOOK_AGAIN } else { LOOK_AGAIN * 10 });
+        thread::sleep(if tell_at.is_some() { LOOK_AGAIN } else { LOOK_AGAIN * 50 });
     }
 }
 

@@ -9,6 +9,9 @@ use crate::output::{self, JsonSeries};
 use crate::render::event;
 use crate::render::style::{dim, hang};
 
+/// A write for each line would be much of the cost of a long history.
+const PRINTED_AT_ONCE: usize = 32 << 10;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Only this task's events
@@ -27,13 +30,18 @@ pub fn run(context: &Context, args: Args) -> Result {
     let after = args.tail.is_none().then_some(0);
     let query = EventsQuery { project, task: args.id, after, tail: args.tail, follow: Some(args.follow) };
     let mut json = context.json.then(|| JsonSeries::new(args.follow));
+    let mut unprinted = String::new();
     for heard in context.watching_client()?.events(&query)? {
         let Notification::Event(notification) = heard? else { continue };
         match &mut json {
             Some(json) => json.push(&notification)?,
-            None => output::line(&render(&notification.event))?,
+            None => unprinted.extend([&render(&notification.event), "\n"]),
+        }
+        if args.follow || unprinted.len() > PRINTED_AT_ONCE {
+            output::text(&std::mem::take(&mut unprinted))?;
         }
     }
+    output::text(&unprinted)?;
     json.map(JsonSeries::finish).transpose()?;
     Ok(Exit::Done)
 }
