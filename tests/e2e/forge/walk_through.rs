@@ -42,6 +42,9 @@ fn an_idea_in_an_empty_folder_becomes_a_tested_product() {
     {
         assert_contains(&rig.doc("forge-brief.md"), part);
     }
+    let brief = rig.doc("forge-brief.md");
+    let status = brief.rsplit_once("## Run status\n\n").unwrap().1;
+    assert!(status.starts_with("- phase: design\n") && status.lines().count() == 9, "{status}");
     let end = rig.finishes(&CONTINUE);
     for part in [
         "core features:\n\n- Split a bill\n- Show the shares\n",
