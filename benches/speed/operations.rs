@@ -115,7 +115,7 @@ fn ask_mcp(maestro: &Maestro<'_>) {
         writeln!(server.stdin.as_ref().unwrap(), "{message}").unwrap();
     }
     let answer = BufReader::new(server.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
-    assert!(answer.contains("Make part"), "{answer}");
+    assert!(answer.contains("Write a file"), "{answer}");
     server.wait().unwrap();
 }
 
