@@ -188,3 +188,18 @@ fn a_cancelled_tasks_file_in_a_read_only_folder_does_not_land_with_the_next() {
     assert_eq!(rig.git(&["ls-files"]), "README.md\ntask-2/file");
     rig.ok(&["gc"]);
 }
+
+#[test]
+fn a_folder_that_cannot_be_read_is_named_and_never_taken_for_no_change() {
+    let rig = Rig::unregistered();
+    start_without_privilege(&rig);
+    rig.init("");
+    rig.script("execute", "mkdir closed && touch closed/file && chmod 0 closed");
+    let id = rig.add("Hide a file", &[]);
+    assert_contains(&rig.waits(id, Status::NeedsAttention), "closed/");
+
+    fs::set_permissions(rig.worktree(id).join("closed"), Permissions::from_mode(0o755)).unwrap();
+    rig.act("retry", id, &[]);
+    rig.land(id);
+    assert_eq!((rig.on_main("closed/file").as_deref(), rig.call_count(id, "execute")), (Some(""), 1));
+}

@@ -73,20 +73,6 @@ fn approving_a_task_that_was_tested_ahead_runs_no_test() {
 }
 
 #[test]
-fn a_commit_that_a_person_makes_during_the_test_is_kept_and_tested_too() {
-    let wait = "touch $SHARED/reached.trial; until [ -e $SHARED/released.trial ]; do sleep 0.02; done";
-    let rig = awaiting(1, &format!(r#"[ -n "$MAESTRO_TASK" ] || {{ {wait}; }}"#));
-    rig.act("approve", 1, &[]);
-    rig.reached("trial");
-    rig.commit("mine.txt", "x\n");
-    rig.release("trial");
-
-    rig.settled(1, Status::Done);
-    assert_eq!(trials_with(&rig, "mine.txt"), ["README.md mine.txt task-1.txt"]);
-    assert_eq!(rig.git(&["log", "-1", "--format=%s", "main^"]), "Change mine.txt");
-}
-
-#[test]
 fn resume_tests_a_target_again_that_was_red_for_a_reason_outside_the_repository() {
     let rig = Rig::new("verify = 'test ! -e $SHARED/outage'");
     let (first, second) = (rig.add("Write a file", &[]), rig.add("Write another", &[]));

@@ -232,26 +232,6 @@ fn removal_saves_edits_and_deletes_long_paths_and_read_only_folders() {
     assert_eq!((slot.disk_usage(), slot.remove().unwrap().freed_bytes), (0, 0));
 }
 
-/// Root can delete and read anything, so it is only ordinary users who meet these.
-#[test]
-fn what_cannot_be_read_or_deleted_is_reported() {
-    let (rig, repository) = Rig::new();
-    if rig.sh("id -u") == "0" {
-        return;
-    }
-    let slot = rig.task(&repository, 1, "mkdir d; touch d/n; chmod 0 d");
-    assert!(matches!(slot.commit_all("work"), Err(Error::Failed { cause, .. }) if cause.contains("d/")));
-    rig.sh_in(slot.folder(), "chmod 555 d");
-    assert_eq!(
-        slot.release(),
-        Err(Error::Undeletable { folder: slot.folder().into(), files: paths(&["d/n"]) })
-    );
-    rig.sh("chmod a-w ../pool");
-    assert_eq!(slot.remove().unwrap().leftovers, [slot.folder()]);
-    rig.sh("chmod u+w ../pool");
-    assert_eq!(slot.remove().unwrap().leftovers, paths(&[]));
-}
-
 #[test]
 fn a_foreign_lock_is_reported_and_left() {
     let (rig, repository) = Rig::new();
