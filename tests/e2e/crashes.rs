@@ -94,10 +94,13 @@ fn a_task_lands_once_though_the_daemon_dies_during_every_git_command_that_writes
     rig.add("Write a file", &[]);
     let (git, fuse) = (rig.path("bin/git"), rig.path("fuse"));
     let real = fs::read_link(&git).unwrap();
-    // The command itself goes on, as an orphan that the next daemon may meet.
+    let (turns, daemon_file) = (rig.path("turn"), rig.maestro_home().join("state/daemon.json"));
+    // The command itself goes on, as an orphan that the next daemon may meet. Two can start at once, so each takes
+    // its number with `mkdir`.
     let script = format!(
         "#!/bin/sh\ncase \"$*\" in *' update-'* | *' read-tree'* | *-tree' '* | *' add '*) if [ -e {fuse:?} ]; then
-            read left < {fuse:?}; echo $((left - 1)) > {fuse:?}; [ \"$left\" != 1 ] || kill -9 $PPID
+            turn=1; until mkdir {turns:?}.$PPID.$turn 2> /dev/null; do turn=$((turn + 1)); done
+            grep -qx $turn {fuse:?} && grep -q :$PPID, {daemon_file:?} && kill -9 $PPID
         fi; esac\nexec {real:?} \"$@\"\n"
     );
     write(&rig.path("git"), &script);
@@ -109,6 +112,7 @@ fn a_task_lands_once_though_the_daemon_dies_during_every_git_command_that_writes
     });
 
     fs::remove_file(fuse).unwrap();
+    println!("{deaths} deaths");
     assert!(deaths > 5, "{deaths}");
     assert_nothing_lost_or_repeated(&rig, 1, &BTreeSet::new());
 }
